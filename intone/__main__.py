@@ -1,0 +1,5 @@
+import sys
+
+from intone.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""A file in, a result out: the work that every interface shares."""

@@ -1,0 +1,106 @@
+"""The frozen Whisper encoder that both halves of the product share.
+
+It runs on a clip's own length, not padded to 30 seconds, and only as deep as the caller asks.
+"""
+
+import json
+import threading
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from torch import Tensor
+from torch.nn import functional
+
+from intone.audio import SAMPLE_RATE
+from intone.audio.device import best_device, fastest_dtype
+from intone.audio.download import fetch_model_file
+
+REPOSITORY = "openai/whisper-base"
+WIDTH = 512
+MEL_HOP = 160
+FRAMES_PER_SECOND = SAMPLE_RATE // MEL_HOP // 2
+
+_HEADS = 8
+_FFT_SIZE = 400
+_PREFIX = "model.encoder."
+_loading = threading.Lock()
+
+
+class Encoder:
+    def __init__(self, weights_file: Path, preprocessor_file: Path) -> None:
+        self.device, self.dtype = best_device(), fastest_dtype()
+        self._mel_filters = torch.tensor(json.loads(preprocessor_file.read_bytes())["mel_filters"])
+        self._window = torch.hann_window(_FFT_SIZE)
+        with safe_open(weights_file, "pt") as file:
+            self._weights = {
+                name.removeprefix(_PREFIX): file.get_tensor(name).to(self.device, self.dtype, copy=True)
+                for name in file.keys()  # noqa: SIM118 (not a dict)
+                if name.startswith(_PREFIX)
+            }
+
+    def log_mel(self, samples: Tensor) -> Tensor:
+        """Whisper's spectrogram: (..., samples) to (..., 80, samples // MEL_HOP)."""
+        spectrum = torch.stft(samples, _FFT_SIZE, MEL_HOP, window=self._window, return_complex=True)[..., :-1]
+        mel = (self._mel_filters @ (spectrum.real.square() + spectrum.imag.square())).clamp(min=1e-10).log10()
+        return (torch.maximum(mel, mel.amax((-2, -1), keepdim=True) - 8) + 4) / 4
+
+    @torch.no_grad()
+    def hidden_states(self, mel: Tensor, layers: Sequence[int]) -> Tensor:
+        """The outputs of `layers` (1 to 6) for spectrograms of up to 30 seconds.
+
+        (batch, 80, mel frames) to (batch, ceil(mel frames / 2), len(layers), WIDTH), in `self.dtype`.
+        """
+        state = mel.to(self.device, self.dtype)
+        state = functional.gelu(functional.conv1d(state, *self._pair("conv1"), padding=1))
+        state = functional.gelu(functional.conv1d(state, *self._pair("conv2"), stride=2, padding=1))
+        state = state.transpose(1, 2).contiguous() + self._weights["embed_positions.weight"][: state.shape[2]]
+        outputs = {}
+        for index in range(max(layers)):
+            state = state + self._attend(state, f"layers.{index}")
+            state = state + self._feed_forward(state, f"layers.{index}")
+            if index + 1 in layers:
+                outputs[index + 1] = state
+        return torch.stack([outputs[layer] for layer in layers], dim=2)
+
+    def _attend(self, state: Tensor, layer: str) -> Tensor:
+        normed = self._norm(state, f"{layer}.self_attn_layer_norm")
+        query, key, value = (
+            self._linear(normed, f"{layer}.self_attn.{part}_proj").unflatten(2, (_HEADS, -1)).transpose(1, 2)
+            for part in "qkv"
+        )
+        attended = functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
+        return self._linear(attended, f"{layer}.self_attn.out_proj")
+
+    def _feed_forward(self, state: Tensor, layer: str) -> Tensor:
+        widened = self._linear(self._norm(state, f"{layer}.final_layer_norm"), f"{layer}.fc1")
+        return self._linear(functional.gelu(widened), f"{layer}.fc2")
+
+    def _norm(self, state: Tensor, name: str) -> Tensor:
+        return functional.layer_norm(state, (WIDTH,), *self._pair(name))
+
+    def _linear(self, state: Tensor, name: str) -> Tensor:
+        return functional.linear(state, *self._pair(name))
+
+    def _pair(self, name: str) -> tuple[Tensor, Tensor | None]:
+        return self._weights[f"{name}.weight"], self._weights.get(f"{name}.bias")
+
+
+def shared_encoder() -> Encoder:
+    """The one encoder of this process, downloaded on first use.
+
+    Raises:
+        ModelError: it is not cached and cannot be downloaded.
+    """
+    with _loading:
+        return _load()
+
+
+@cache
+def _load() -> Encoder:
+    return Encoder(
+        fetch_model_file(REPOSITORY, "model.safetensors"),
+        fetch_model_file(REPOSITORY, "preprocessor_config.json"),
+    )

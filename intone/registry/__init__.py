@@ -1,0 +1,1 @@
+"""Plugin contracts, result types and discovery."""

@@ -1,0 +1,1 @@
+"""A passage as words and their accepted sounds, in Mandarin and English."""
