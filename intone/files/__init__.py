@@ -1,0 +1,1 @@
+"""Text files, tables and zips as people save them, and spreadsheets as Excel needs them."""

@@ -1,0 +1,97 @@
+"""The files in a zip, read into memory one at a time. Nothing is written under a name that a zip gives."""
+
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+from intone.errors import InputError
+from intone.files.text import read_text
+
+MAX_FILES = 2_000
+MAX_FILE_BYTES = 500_000_000
+MAX_UNPACKED_BYTES = 4_000_000_000
+
+_UTF8_NAME = 0x800
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    """With its folders, which often carry the pupil's name. A label, and never a place to write."""
+    archive: zipfile.ZipFile
+    entry: zipfile.ZipInfo
+
+    def read(self) -> bytes:
+        """Raises InputError if this file is damaged or too large, which leaves the others readable."""
+        if self.entry.file_size > MAX_FILE_BYTES:
+            megabytes = MAX_FILE_BYTES // 1_000_000
+            raise InputError(
+                f"The file is larger than the limit of {megabytes} MB.",
+                f"文件超过 {megabytes} MB 的大小上限。",
+            )
+        # Other methods unpack without bound before their size can be checked.
+        if self.entry.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+            raise InputError(
+                "The file is packed by an unusual method. Unpack the zip and add its files.",
+                "文件使用了不常见的压缩方式。请先解压，再添加其中的文件。",
+            )
+        with _zip_errors(), self.archive.open(self.entry) as file:
+            return file.read(self.entry.file_size)
+
+
+def zip_members(source: Path | BinaryIO) -> list[Member]:
+    """The files in a zip, without those that Windows and macOS add by themselves.
+
+    Raises:
+        InputError: the zip is damaged or past a limit.
+    """
+    with _zip_errors():
+        archive = zipfile.ZipFile(source)
+    members = [Member(_name(entry), archive, entry) for entry in archive.infolist()]
+    members = [member for member in members if not _is_clutter(member.name)]
+    if len(members) > MAX_FILES or sum(member.entry.file_size for member in members) > MAX_UNPACKED_BYTES:
+        gigabytes = MAX_UNPACKED_BYTES // 10**9
+        raise InputError(
+            f"The zip is past the limit of {MAX_FILES:,} files or {gigabytes} GB unpacked.",
+            f"压缩包超过上限：最多 {MAX_FILES:,} 个文件，解压后不超过 {gigabytes} GB。",
+        )
+    return members
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    name = entry.filename
+    if not entry.flag_bits & _UTF8_NAME:
+        # Chinese Windows writes names in GBK, and macOS in UTF-8, and neither says so.
+        with suppress(InputError):
+            name = read_text(entry.orig_filename.encode("cp437"))
+    return unicodedata.normalize("NFC", name).replace("\\", "/")
+
+
+def _is_clutter(name: str) -> bool:
+    path = PurePosixPath(name.lower())
+    return name.endswith("/") or path.name.startswith(".") or not _CLUTTER.isdisjoint(path.parts)
+
+
+@contextmanager
+def _zip_errors() -> Iterator[None]:
+    try:
+        yield
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        EOFError,
+        RuntimeError,
+        ValueError,
+        OverflowError,
+    ) as error:
+        raise InputError(
+            "The zip is damaged or has a password. Unpack it and add its files.",
+            "压缩包已损坏或设有密码。请先解压，再添加其中的文件。",
+        ) from error

@@ -1,0 +1,51 @@
+"""The one reader of text files."""
+
+import os
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from intone.errors import InputError
+
+FileSource = str | os.PathLike[str] | bytes
+"""A file's path, or its content."""
+
+MAX_FILE_BYTES = 50_000_000
+
+# Left to choose among all encodings, the library takes short GBK texts for Big5.
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+
+
+def read_bytes(source: FileSource) -> bytes:
+    """The content of a text file or table, refused if it is past the limit."""
+    if isinstance(source, bytes):
+        content = source
+    else:
+        try:
+            with Path(source).open("rb") as file:
+                content = file.read(MAX_FILE_BYTES + 1)
+        except OSError as error:
+            raise InputError(
+                f"“{source}” cannot be opened: {error.strerror}.", f"无法打开“{source}”：{error.strerror}。"
+            ) from error
+    if len(content) > MAX_FILE_BYTES:
+        megabytes = MAX_FILE_BYTES // 1_000_000
+        raise InputError(
+            f"The file is larger than the limit of {megabytes} MB.", f"文件超过 {megabytes} MB 的大小上限。"
+        )
+    return content
+
+
+def read_text(source: FileSource) -> str:
+    """The text of a UTF-8, UTF-16, GBK or Windows-1252 file, with plain line ends.
+
+    Raises:
+        InputError: the file is missing, too large or not text.
+    """
+    match = from_bytes(read_bytes(source), cp_isolation=_ENCODINGS, threshold=1).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(
+            "The file is not plain text, or its encoding is unknown. Save it as UTF-8 text.",
+            "文件不是纯文本，或编码无法识别。请另存为 UTF-8 文本。",
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n")
