@@ -1,0 +1,1 @@
+"""An expert panel: blind ratings in rounds, their agreement, and scorers measured and fitted by them."""
