@@ -4,7 +4,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
@@ -53,8 +53,8 @@ def zip_members(source: Path | BinaryIO) -> list[Member]:
     """
     with _zip_errors():
         archive = zipfile.ZipFile(source)
-    members = [Member(_name(entry), archive, entry) for entry in archive.infolist()]
-    members = [member for member in members if not _is_clutter(member.name)]
+        named = zip(_names(archive.infolist()), archive.infolist(), strict=True)
+    members = [Member(name, archive, entry) for name, entry in named if not _is_clutter(name)]
     if len(members) > MAX_FILES or sum(member.entry.file_size for member in members) > MAX_UNPACKED_BYTES:
         gigabytes = MAX_UNPACKED_BYTES // 10**9
         raise InputError(
@@ -64,13 +64,16 @@ def zip_members(source: Path | BinaryIO) -> list[Member]:
     return members
 
 
-def _name(entry: zipfile.ZipInfo) -> str:
-    name = entry.filename
-    if not entry.flag_bits & _UTF8_NAME:
-        # Chinese Windows writes names in GBK, and macOS in UTF-8, and neither says so.
-        with suppress(InputError):
-            name = read_text(entry.orig_filename.encode("cp437"))
-    return unicodedata.normalize("NFC", name).replace("\\", "/")
+def _names(entries: list[zipfile.ZipInfo]) -> list[str]:
+    """Chinese Windows writes names in GBK, and macOS in UTF-8, and neither says so."""
+    unmarked = [entry.filename for entry in entries if not entry.flag_bits & _UTF8_NAME]
+    # Read as one text, as a single name is too short to tell its encoding by.
+    decoded = read_text("\n".join(" ".join(name.splitlines()) for name in unmarked).encode("cp437"))
+    meant = dict(zip(unmarked, decoded.split("\n"), strict=True)) if unmarked else {}
+    return [
+        unicodedata.normalize("NFC", meant.get(entry.filename, entry.filename)).replace("\\", "/")
+        for entry in entries
+    ]
 
 
 def _is_clutter(name: str) -> bool:

@@ -22,7 +22,8 @@ HEADER_WITHIN_LINES = 30
 
 # The tab comes first, so that a table of one column keeps the commas in its cells.
 _DELIMITERS = "\t,;，"
-_BLANKS = " \t\n\xa0\u3000\u200b\ufeff"
+_BLANKS = "\0 \t\n\u3000\u200b\ufeff"
+_SUMS = {"total", "average", "mean", "合计", "总计", "平均", "平均分", "平均值"}
 _NUMBER = re.compile(r"[-+]?(\d{1,20}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 
 
@@ -69,14 +70,14 @@ class Table:
 
 
 def read_table(source: FileSource, *, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
-    """Read the rows under the header that names the `required` columns, leaving out empty ones.
+    """Read the rows under the header that names the `required` columns, without empty ones or closing sums.
 
     Raises:
         InputError: the file is not a table, lacks a column or rows, is ambiguous or is past a limit.
     """
     content = read_bytes(source)
     folder = Path() if isinstance(source, bytes) else Path(source).parent
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if is_workbook := content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         readers = sheet_readers(content)
     else:
         text = read_text(content)
@@ -89,10 +90,10 @@ def read_table(source: FileSource, *, required: Sequence[str], optional: Sequenc
     names = dict(sorted(names.items()))
     rows = []
     for line, cells in lines:
-        if cells == header:
+        if cells == header:  # Repeated, as on each printed page.
             continue
         row = Row(line, {name: cells[i] if i < len(cells) else "" for i, name in names.items()}, folder)
-        if stray := next(filter(None, cells[len(header) :]), ""):
+        if not is_workbook and (stray := next(filter(None, cells[len(header) :]), "")):
             raise row.error(
                 f"“{stray}” is under no header. Put quotation marks around a cell that holds a comma.",
                 f"“{stray}”没有对应的表头。含逗号的单元格需要加上英文引号。",
@@ -103,6 +104,8 @@ def read_table(source: FileSource, *, required: Sequence[str], optional: Sequenc
                 f"The table is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells.",
                 f"表格超过 {MAX_ROWS:,} 行或 {MAX_CELLS:,} 个单元格的上限。",
             )
+    while rows and next(filter(None, rows[-1].cells.values()), "").casefold().rstrip(":：") in _SUMS:
+        rows.pop()
     if not rows:
         raise InputError("The table has no rows under its header.", "表头下面没有数据。")
     return Table(tuple(names.values()), tuple(rows))
@@ -113,13 +116,13 @@ def _find_header(
 ) -> tuple[Line, Iterator[Line]]:
     """The best header that any delimiter or sheet gives, and the lines under it."""
     best: tuple[Reader, int, dict[str, int]] | None = None
-    best_rank = (0, 0, False)
+    best_rank = (0, 0, 0, False)
     for reader in readers:
         # Quotation marks can be out of place merely because the delimiter is the wrong one.
         with suppress(_QuoteError):
             for index, (_, cells) in enumerate(islice(_filled(reader()), HEADER_WITHIN_LINES)):
                 found = find_columns(cells, [*required, *optional])
-                rank = (len(found.keys() & required), len(found), sum(map(bool, cells)) > 1)
+                rank = (len(found.keys() & required), len(found), -index, sum(map(bool, cells)) > 1)
                 if found and rank > best_rank:
                     best, best_rank = (reader, index, found), rank
     missing = [column for column in required if best is None or column not in best[2]]
@@ -136,7 +139,10 @@ def _find_header(
 
 def _filled(lines: Iterator[Line]) -> Iterator[Line]:
     for line, cells in lines:
-        cells = [unguarded(unicodedata.normalize("NFC", cell).strip(_BLANKS)) for cell in cells]
+        cells = [
+            unguarded(unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip(_BLANKS))
+            for cell in cells
+        ]
         if any(cells):
             yield line, cells
 

@@ -1,9 +1,10 @@
 """The one reader of text files."""
 
+import io
 import os
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from intone.errors import InputError
 
@@ -12,8 +13,8 @@ FileSource = str | os.PathLike[str] | bytes
 
 MAX_FILE_BYTES = 50_000_000
 
-# Left to choose among all encodings, the library takes short GBK texts for Big5.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+# Left to choose among all encodings, a detector takes short GBK texts for Big5.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 
 
 def read_bytes(source: FileSource) -> bytes:
@@ -42,10 +43,12 @@ def read_text(source: FileSource) -> str:
     Raises:
         InputError: the file is missing, too large or not text.
     """
-    match = from_bytes(read_bytes(source), cp_isolation=_ENCODINGS, threshold=1).best()
-    if match is None or "\0" in (text := str(match)):
+    content = read_bytes(source)
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), found["encoding"] or "undefined").read()
+    except UnicodeError as error:
         raise InputError(
-            "The file is not plain text, or its encoding is unknown. Save it as UTF-8 text.",
-            "文件不是纯文本，或编码无法识别。请另存为 UTF-8 文本。",
-        )
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+            "The file is not plain text, or is cut short or damaged. Save it as UTF-8 text.",
+            "文件不是纯文本，或者已损坏。请另存为 UTF-8 文本。",
+        ) from error
