@@ -14,7 +14,7 @@ from intone.errors import IntoneError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-_COMMANDS = ("models",)
+_COMMANDS = ("models", "panel")
 _TRAINABLE: tuple[str, ...] = ()
 """Modules with `add_train(kinds)` and `add_evaluate(kinds)`."""
 
