@@ -8,13 +8,13 @@ _RECORDINGS_PER_REPEAT = 4
 
 
 def share_out(
-    raters: Mapping[int, Collection[int]],
-    experts: Sequence[int],
+    raters: Mapping[str, Collection[str]],
+    experts: Sequence[str],
     each: int,
     *,
-    earlier: Mapping[int, Collection[int]],
+    earlier: Mapping[str, Collection[str]],
     random: Random,
-) -> dict[int, list[int]]:
+) -> dict[str, list[str]]:
     """The further recordings for each expert, so that every recording has `each` raters.
 
     Args:
@@ -22,7 +22,7 @@ def share_out(
         earlier: Those who rated it in an earlier round. They are asked first, as in the paper.
     """
     load = Counter(expert for found in raters.values() for expert in found)
-    added: dict[int, list[int]] = {expert: [] for expert in experts}
+    added: dict[str, list[str]] = {expert: [] for expert in experts}
     for recording, found in raters.items():
         free = [expert for expert in experts if expert not in found]
         # Ties fall at random, or the same few would always share recordings and severity could not be told.
@@ -34,7 +34,7 @@ def share_out(
     return added
 
 
-def shuffled_queue(recordings: Sequence[int], repeats: int, random: Random) -> list[tuple[int, bool]]:
+def shuffled_queue(recordings: Sequence[str], repeats: int, random: Random) -> list[tuple[str, bool]]:
     """(recording, whether it is a repeat), with each repeat a third of the queue or more after its first."""
     queue = [(recording, False) for recording in random.sample(recordings, len(recordings))]
     third = len(queue) // 3

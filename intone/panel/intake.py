@@ -1,0 +1,160 @@
+"""Brings audio files into a study, with their passages from a manifest or one passage for all."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from itertools import islice
+from pathlib import Path
+
+from intone.audio import SAMPLE_RATE
+from intone.audio.decode import MAX_FILE_BYTES, decode
+from intone.db.panel import Study
+from intone.db.store import Store, get_row
+from intone.errors import InputError, IntoneError
+from intone.files.tables import Row, read_table
+from intone.files.text import FileSource
+from intone.messages import Language, Message
+from intone.panel.items import Entry, add_stored, fingerprints_in, require_room
+from intone.panel.matching import NameIndex
+from intone.registry.weights import fingerprint
+from intone.text.parse import parse_passage
+
+Read = Callable[[], bytes]
+
+_MAX_SECONDS = 20 * 60
+_BATCH_BYTES = 100_000_000
+_MAX_AGE = 120
+
+
+@dataclass
+class Intake:
+    added: int = 0
+    already_there: int = 0
+    faults: list[Message] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _File:
+    path: str
+    read: Read
+    passage: str
+    name: str = ""
+    reader: str = ""
+    age: float | None = None
+
+
+def add_files(store: Store, study_id: str, files: Mapping[str, Read], passage: str) -> Intake:
+    """Add readings of one passage, given by file name."""
+    _language(passage)
+    return _add(store, study_id, [_File(path, read, passage) for path, read in files.items()], Intake())
+
+
+def add_manifest(
+    store: Store,
+    study_id: str,
+    manifest: FileSource,
+    uploads: Mapping[str, Read] | None = None,
+    passage: str = "",
+) -> Intake:
+    """Add a manifest's rows. Its paths are looked for among `uploads`, or without those on the disk."""
+    required = ["path"] if passage else ["path", "text"]
+    rows = read_table(manifest, required=required, optional=["text", "id", "speaker", "name", "age"]).rows
+    index = NameIndex((name, name) for name in uploads or ())
+    intake, files, listed = Intake(), [], set()
+    for row in rows:
+        try:
+            if uploads is None:
+                read: Read = partial(_read_file, row.path())
+            else:
+                listed.add(name := _uploaded(row, index))
+                read = uploads[name]
+            text = row["text"] or passage or row.text("text")
+            files.append(_File(row["path"], read, text, row["id"], row["speaker"] or row["name"], _age(row)))
+        except InputError as error:
+            intake.faults.append(error.message)
+    for name in sorted((uploads or {}).keys() - listed):
+        intake.faults.append(
+            Message(f"{name}: the manifest does not list it.", f"{name}：清单中没有此文件。")
+        )
+    return _add(store, study_id, files, intake)
+
+
+def _uploaded(row: Row, index: NameIndex) -> str:
+    match index.find(path := row.text("path")):
+        case [name]:
+            return name
+        case []:
+            raise row.error(f"“{path}” is not among the uploaded files.", f"上传的文件中没有“{path}”。")
+        case _:
+            raise row.error(f"“{path}” could be more than one file.", f"“{path}”对应多个文件。")
+
+
+def _age(row: Row) -> float | None:
+    if not row["age"]:
+        return None
+    if not 0 < (age := row.number("age")) <= _MAX_AGE:
+        raise row.error(f"{row['age']} is not an age in years.", f"{row['age']} 不是有效的年龄。")
+    return age
+
+
+def _read_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(min(path.stat().st_size, MAX_FILE_BYTES + 1))
+    except OSError as error:
+        raise InputError(
+            f"The file cannot be opened: {error.strerror}.", f"无法打开文件：{error.strerror}。"
+        ) from error
+
+
+def _add(store: Store, study_id: str, files: Sequence[_File], intake: Intake) -> Intake:
+    with store.reading() as db:
+        require_room(get_row(db, Study, study_id))
+        present = fingerprints_in(db, study_id)
+    usable = _usable(files, present, intake)
+    # Decoding happens between transactions, so that experts who are rating do not wait for it.
+    while batch := list(_batch(usable)):
+        with store.transaction() as db:
+            entries = [
+                Entry(
+                    recording_id=store.add_recording(db, content, file.path, seconds).id,
+                    passage=file.passage,
+                    language=_language(file.passage),
+                    reader=file.reader,
+                    age=file.age,
+                    name=file.name,
+                )
+                for file, content, seconds in batch
+            ]
+            intake.added += add_stored(db, study_id, entries, owned=True)
+    return intake
+
+
+def _usable(
+    files: Sequence[_File], present: set[str], intake: Intake
+) -> Iterator[tuple[_File, bytes, float]]:
+    for file in files:
+        try:
+            _language(file.passage)
+            if fingerprint(content := file.read()) in present:
+                intake.already_there += 1
+                continue
+            seconds = len(decode(content, max_seconds=_MAX_SECONDS).samples) / SAMPLE_RATE
+        except IntoneError as error:
+            intake.faults.append(Message(f"{file.path}: {error}", f"{file.path}：{error.message.zh}"))
+        else:
+            present.add(fingerprint(content))
+            yield file, content, seconds
+
+
+def _batch(usable: Iterator[tuple[_File, bytes, float]]) -> Iterator[tuple[_File, bytes, float]]:
+    size = 0
+    for file, content, seconds in islice(usable, 1000):
+        yield file, content, seconds
+        if (size := size + len(content)) > _BATCH_BYTES:
+            return
+
+
+@lru_cache(maxsize=1000)
+def _language(passage: str) -> Language:
+    return parse_passage(passage).language
