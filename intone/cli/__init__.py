@@ -14,8 +14,8 @@ from intone.errors import IntoneError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-_COMMANDS = ("models", "panel")
-_TRAINABLE: tuple[str, ...] = ()
+_COMMANDS = ("emotion", "models", "panel")
+_TRAINABLE: tuple[str, ...] = ("emotion",)
 """Modules with `add_train(kinds)` and `add_evaluate(kinds)`."""
 
 

@@ -1,0 +1,72 @@
+"""The emotion paper's frame features, from one spectrogram. The tests hold them to librosa's."""
+
+from functools import cache
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from intone.audio import SAMPLE_RATE
+
+FFT_SIZE = 512
+HOP = 320
+MEL_BANDS = 64
+MFCC_COUNT = 20
+
+_FREQUENCIES = torch.linspace(0, SAMPLE_RATE / 2, FFT_SIZE // 2 + 1)
+_TINY = 1e-10
+
+
+def frame_features(samples: Tensor) -> dict[str, Tensor]:
+    """Each feature by name: (batch, samples) to (batch, samples // HOP, the feature's width)."""
+    frames = functional.pad(samples, (FFT_SIZE // 2,) * 2).unfold(1, FFT_SIZE, HOP)[:, :-1]
+    spectrum = torch.fft.rfft(frames * torch.hann_window(FFT_SIZE))
+    power = (spectrum.real.square() + spectrum.imag.square()).clamp(min=_TINY)
+    mel = 10 * (power @ _mel_filters()).clamp(min=_TINY).log10()
+    mel = torch.maximum(mel, mel.amax((1, 2), keepdim=True) - 80)
+    chroma = power @ _chroma_filters()
+    magnitude = power.sqrt()
+    shares = magnitude / magnitude.sum(2, keepdim=True)
+    centroid = shares @ _FREQUENCIES
+    one_per_frame = {
+        "zero_crossing_rate": (frames < 0).diff().sum(2) / FFT_SIZE,
+        "rms": frames.square().mean(2).sqrt(),
+        "centroid": centroid,
+        "bandwidth": (shares @ _FREQUENCIES.square() - centroid.square()).clamp(min=0).sqrt(),
+        "rolloff": (shares.cumsum(2) < 0.85).sum(2) * _FREQUENCIES[1],
+        "flatness": power.log().mean(2).exp() / power.mean(2),
+    }
+    return {
+        "mel": mel,
+        "mfcc": mel @ _cosines(),
+        "chroma": chroma / chroma.amax(2, keepdim=True),
+        **{name: values[..., None] for name, values in one_per_frame.items()},
+    }
+
+
+@cache
+def _mel_filters() -> Tensor:
+    """Triangles of equal area on Slaney's scale: 15 even steps to 1 kHz, then 27 to each factor of 6.4."""
+    top = 15 + 27 * float(torch.log(_FREQUENCIES[-1] / 1000) / torch.log(torch.tensor(6.4)))
+    mels = torch.linspace(0, top, MEL_BANDS + 2)
+    low, peak, high = (1000 * torch.where(mels < 15, mels / 15, 6.4 ** ((mels - 15) / 27))).unfold(0, 3, 1).T
+    hertz = _FREQUENCIES[:, None]
+    triangles = torch.minimum((hertz - low) / (peak - low), (high - hertz) / (high - peak)).clamp(min=0)
+    return triangles * 2 / (high - low)
+
+
+@cache
+def _cosines() -> Tensor:
+    """The first columns of the orthonormal DCT-II."""
+    phases = torch.outer(torch.arange(MEL_BANDS) + 0.5, torch.arange(MFCC_COUNT) * torch.pi / MEL_BANDS)
+    return functional.normalize(phases.cos(), dim=0)
+
+
+@cache
+def _chroma_filters() -> Tensor:
+    """Spreads each frequency over the pitch classes near it, from C, favouring the octaves around 880 Hz."""
+    semitones = 12 * torch.log2(_FREQUENCIES[1:, None] / 880)
+    bin_width = semitones.diff(dim=0, append=semitones[-1:]).clamp(min=1)
+    distance = (semitones + 9 - torch.arange(12) + 6) % 12 - 6
+    filters = functional.normalize(torch.exp(-2 * (distance / bin_width).square()), dim=1)
+    return functional.pad(filters * torch.exp(-0.5 * (semitones / 24).square()), (0, 0, 1, 0))

@@ -1,0 +1,76 @@
+"""Chunks of speech to sequences of feature vectors: the one path that training and recognition share."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence, Sized
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from intone.audio import SAMPLE_RATE, Samples, acoustic, encoder, smile
+
+# Chunks are cut to whole tenths of a second, so that many have one length and can share a batch unpadded.
+_GRAIN = SAMPLE_RATE // 10
+_BATCH = 10
+_WHISPER_LAYERS = (1, 2, 3, 4)
+
+
+@dataclass(frozen=True)
+class FrontEnd:
+    compute: Callable[[Tensor], Tensor]
+    """(batch, samples) to (batch, steps, width)."""
+    settings: str
+    """Kept in each weights file, which is refused if this has changed since."""
+
+    def __call__(self, chunks: Sequence[Samples]) -> list[Tensor]:
+        """A (steps, width) tensor for each chunk."""
+        cut = [torch.from_numpy(chunk[: len(chunk) // _GRAIN * _GRAIN]) for chunk in chunks]
+        features = {}
+        for batch in equal_length_batches(cut, _BATCH):
+            features.update(zip(batch, self.compute(torch.stack([cut[i] for i in batch])), strict=True))
+        return [features[index] for index in range(len(chunks))]
+
+
+def equal_length_batches(items: Sequence[Sized], size: int) -> Iterator[list[int]]:
+    """Indices of up to `size` items of one length."""
+    by_length = defaultdict(list)
+    for index, item in enumerate(items):
+        by_length[len(item)].append(index)
+    for indices in by_length.values():
+        for start in range(0, len(indices), size):
+            yield indices[start : start + size]
+
+
+def _whisper(samples: Tensor) -> Tensor:
+    model = encoder.shared_encoder()
+    states = model.hidden_states(model.log_mel(samples), _WHISPER_LAYERS).flatten(2)
+    return states.unflatten(1, (samples.shape[1] // _GRAIN, -1)).mean(2).float().cpu()
+
+
+def _acoustic(samples: Tensor) -> Tensor:
+    features = acoustic.frame_features(samples)
+    for name in ("rms", "flatness"):
+        features[name] = (features[name] + 1e-5).log()
+    return _side_by_side(torch.cat(list(features.values()), dim=2))
+
+
+def _opensmile(samples: Tensor) -> Tensor:
+    rows = torch.stack([torch.from_numpy(smile.low_level_descriptors(chunk)) for chunk in samples.numpy()])
+    # The descriptors span ten orders of magnitude.
+    rows = (100 * rows).asinh()
+    functionals = torch.cat([rows.mean(1), rows.std(1), *rows.quantile(torch.tensor([0.1, 0.9]), 1)], dim=1)
+    steps = _side_by_side(rows.unflatten(1, (-1, 2)).mean(2))
+    return torch.cat([steps, functionals[:, None].expand(-1, steps.shape[1], -1)], dim=2)
+
+
+def _side_by_side(frames: Tensor) -> Tensor:
+    """Every second 20 ms frame, beside its change to the next: half the steps, and nothing lost."""
+    first, second = frames[:, :-1:2], frames[:, 1::2]
+    return torch.cat([first, second - first], dim=2)
+
+
+FRONT_ENDS = {
+    "whisper": FrontEnd(_whisper, f"{encoder.REPOSITORY}, layers {_WHISPER_LAYERS}, 10 steps a second"),
+    "acoustic": FrontEnd(_acoustic, "mel, MFCC, chroma, ZCR, RMS and spectral shape, 25 steps a second"),
+    "opensmile": FrontEnd(_opensmile, "ComParE 2016 descriptors and their functionals, 25 steps a second"),
+}

@@ -1,0 +1,1 @@
+"""Trains emotion models: corpora to examples, examples to features, features to weights."""

@@ -1,0 +1,96 @@
+"""Trains one network, an epoch at a time, with a checkpoint after each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from tqdm import trange
+
+from intone.audio.device import best_device
+from intone.plugins.emotion.network import EmotionNetwork
+from intone.training.emotion.examples import Example, save_whole
+from intone.training.emotion.probe import Probe
+
+_BATCH = 64
+_BATCHES_SORTED_TOGETHER = 5
+
+
+@dataclass(frozen=True)
+class Recipe:
+    disguises: int
+    """Variants of each training clip, beside the clip itself."""
+    epochs: int
+    learning_rate: float
+    distilled: float
+    """The share of each target that is the probe's opinion, and not the label."""
+    shift: float
+    """The size of a random offset to all of a chunk's steps, which stands in for an unknown voice."""
+
+
+class Lesson:
+    """The examples as the networks of one run all meet them."""
+
+    def __init__(
+        self, examples: Sequence[Example], targets: Tensor, weights: Tensor, probe: Probe, recipe: Recipe
+    ) -> None:
+        self.probe, self.recipe = probe, recipe
+        self._weights = weights
+        self._steps = torch.cat([probe.reduce(example.features).half() for example in examples])
+        self._lengths = torch.tensor([len(example.features) for example in examples])
+        self._starts = self._lengths.cumsum(0) - self._lengths
+        self._targets = functional.one_hot(targets).float().lerp(probe.probabilities, recipe.distilled)
+        # An epoch meets each chunk about once, in one of its variants.
+        groups = len(examples) / (1 + recipe.disguises) / _BATCH / _BATCHES_SORTED_TOGETHER
+        self.batches_per_epoch = max(2, round(groups)) * _BATCHES_SORTED_TOGETHER
+
+    def batches(self) -> Iterator[tuple[Tensor, Tensor]]:
+        """An epoch of (features, soft targets). Chunks of like length are cut or looped to one length."""
+        drawn = torch.multinomial(self._weights, self.batches_per_epoch * _BATCH, replacement=True)
+        drawn = drawn.view(-1, _BATCH * _BATCHES_SORTED_TOGETHER)
+        order = (self._lengths[drawn] * torch.empty(drawn.shape).uniform_(0.7, 1)).argsort(1)
+        for batch in drawn.gather(1, order).view(-1, _BATCH)[torch.randperm(self.batches_per_epoch)]:
+            lengths = self._lengths[batch, None]
+            length = int(lengths.float().quantile(0.25))
+            skipped = ((lengths - length + 1).clamp(min=1) * torch.rand(_BATCH, 1)).long()
+            features = self._steps[self._starts[batch, None] + (skipped + torch.arange(length)) % lengths]
+            yield (
+                features + self.recipe.shift * torch.randn_like(features[:, :1].float()),
+                self._targets[batch],
+            )
+
+
+def fit_network(lesson: Lesson, cell: str, *, seed: int, checkpoint: Path) -> EmotionNetwork:
+    """Train from `checkpoint` if it is there. A resumed run ends with the same weights as an unbroken one."""
+    recipe, probe, device = lesson.recipe, lesson.probe, best_device()
+    torch.manual_seed(seed)
+    network = EmotionNetwork(cell, probe.basis.shape[1], probe.probabilities.shape[1]).to(device)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, recipe.learning_rate, total_steps=recipe.epochs * lesson.batches_per_epoch, pct_start=0.15
+    )
+    parts = (network, optimiser, schedule)
+    if checkpoint.exists():
+        for part, state in zip(parts, torch.load(checkpoint, map_location=device), strict=True):
+            part.load_state_dict(state)
+    done = schedule.last_epoch // lesson.batches_per_epoch
+    for epoch in trange(done, recipe.epochs, initial=done, total=recipe.epochs, desc=cell, unit="epoch"):
+        torch.manual_seed(seed * 100_000 + epoch)
+        for features, targets in lesson.batches():
+            logits, _ = network(features.to(device))
+            optimiser.zero_grad()
+            functional.cross_entropy(logits, targets.to(device), label_smoothing=0.05).backward()
+            nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            optimiser.step()
+            schedule.step()
+        save_whole([part.state_dict() for part in parts], checkpoint)
+    return _on_raw_features(network.cpu().eval(), probe)
+
+
+def _on_raw_features(network: EmotionNetwork, probe: Probe) -> EmotionNetwork:
+    """Fold the probe's basis into the first layer, so that the network stands alone."""
+    network.centre, network.scale = probe.centre, probe.scale
+    network.project.weight = nn.Parameter(network.project.weight @ probe.basis.T)
+    return network
