@@ -15,23 +15,23 @@ _LONG_NUMBER = 5
 """With this many digits, a pupil's number is no year, lesson or recorder's counter."""
 _NUMBER_LABELS = {"学", "生", "座", "号", "第", "no", "number", "pupil", "student", "id"}
 
-_Index = dict[str, set[int]]
+_Index = dict[str, set[str]]
 
 
 @dataclass(frozen=True)
 class Match:
-    candidates: frozenset[int] = frozenset()
+    candidates: frozenset[str] = frozenset()
     sure: bool = False
 
     @property
-    def pupil_id(self) -> int | None:
+    def pupil_id(self) -> str | None:
         return next(iter(self.candidates)) if self.sure and len(self.candidates) == 1 else None
 
 
 class Matcher:
     """Matches by name in any order, spacing or case, by a Chinese name's pinyin, or by number."""
 
-    def __init__(self, pupils: Mapping[int, Entry], passage_title: str = "") -> None:
+    def __init__(self, pupils: Mapping[str, Entry], passage_title: str = "") -> None:
         self._names: _Index = defaultdict(set)
         self._name_parts: _Index = defaultdict(set)
         self._numbers: _Index = defaultdict(set)
@@ -96,7 +96,7 @@ def _spans(tokens: list[str]) -> Iterable[tuple[int, int]]:
 
 
 def _found(index: _Index, tokens: list[str]) -> set[str]:
-    """The keys that `tokens` spell, less any that lies within a longer one, as a short name can in a long one."""
+    """The keys that `tokens` spell, less any within a longer one, as a short name can be in a long."""
     keys, reached = set(), 0
     for start, end in _spans(tokens):
         if end > reached and (key := "".join(tokens[start:end])) in index:
@@ -105,5 +105,5 @@ def _found(index: _Index, tokens: list[str]) -> set[str]:
     return keys
 
 
-def _pupils(index: _Index, *labels: list[str]) -> frozenset[int]:
+def _pupils(index: _Index, *labels: list[str]) -> frozenset[str]:
     return frozenset(pupil for tokens in labels for key in _found(index, tokens) for pupil in index[key])

@@ -1,5 +1,6 @@
 """The files in a zip, read into memory one at a time. Nothing is written under a name that a zip gives."""
 
+import os
 import unicodedata
 import zipfile
 import zlib
@@ -10,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 from intone.errors import InputError
-from intone.files.text import read_text
+from intone.files.text import read_text, too_large
 
 MAX_FILES = 2_000
 MAX_FILE_BYTES = 500_000_000
@@ -29,12 +30,7 @@ class Member:
 
     def read(self) -> bytes:
         """Raises InputError if this file is damaged or too large, which leaves the others readable."""
-        if self.entry.file_size > MAX_FILE_BYTES:
-            megabytes = MAX_FILE_BYTES // 1_000_000
-            raise InputError(
-                f"The file is larger than the limit of {megabytes} MB.",
-                f"文件超过 {megabytes} MB 的大小上限。",
-            )
+        _require_within_limit(self.entry.file_size)
         # Other methods unpack without bound before their size can be checked.
         if self.entry.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
             raise InputError(
@@ -62,6 +58,18 @@ def zip_members(source: Path | BinaryIO) -> list[Member]:
             f"压缩包超过上限：最多 {MAX_FILES:,} 个文件，解压后不超过 {gigabytes} GB。",
         )
     return members
+
+
+def read_upload(file: BinaryIO) -> bytes:
+    """A file given by itself, under the same limit as one in a zip."""
+    _require_within_limit(file.seek(0, os.SEEK_END))
+    file.seek(0)
+    return file.read()
+
+
+def _require_within_limit(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise too_large(MAX_FILE_BYTES)
 
 
 def _names(entries: list[zipfile.ZipInfo]) -> list[str]:

@@ -30,11 +30,15 @@ def read_bytes(source: FileSource) -> bytes:
                 f"“{source}” cannot be opened: {error.strerror}.", f"无法打开“{source}”：{error.strerror}。"
             ) from error
     if len(content) > MAX_FILE_BYTES:
-        megabytes = MAX_FILE_BYTES // 1_000_000
-        raise InputError(
-            f"The file is larger than the limit of {megabytes} MB.", f"文件超过 {megabytes} MB 的大小上限。"
-        )
+        raise too_large(MAX_FILE_BYTES)
     return content
+
+
+def too_large(limit: int) -> InputError:
+    megabytes = limit // 1_000_000
+    return InputError(
+        f"The file is larger than the limit of {megabytes} MB.", f"文件超过 {megabytes} MB 的大小上限。"
+    )
 
 
 def read_text(source: FileSource) -> str:

@@ -48,13 +48,13 @@ def test_a_row_without_a_name_is_pointed_out():
 
 
 PUPILS = {
-    1: Entry("学生", "01"),
-    2: Entry("学生甲", "02"),
-    3: Entry("同名", "03"),
-    4: Entry("同名", "04"),
-    5: Entry("Élève Five", "20240105"),
-    7: Entry("Pupil 07", "07"),
-    17: Entry("Pupil 17", "17"),
+    "1": Entry("学生", "01"),
+    "2": Entry("学生甲", "02"),
+    "3": Entry("同名", "03"),
+    "4": Entry("同名", "04"),
+    "5": Entry("Élève Five", "20240105"),
+    "7": Entry("Pupil 07", "07"),
+    "17": Entry("Pupil 17", "17"),
 }
 
 
@@ -78,7 +78,7 @@ PUPILS = {
     ],
 )
 def test_a_file_finds_its_pupil(file_name, pupil_id):
-    assert Matcher(PUPILS, "Unit 3").match(file_name).pupil_id == pupil_id
+    assert Matcher(PUPILS, "Unit 3").match(file_name).pupil_id == str(pupil_id)
 
 
 @pytest.mark.parametrize(
@@ -93,4 +93,4 @@ def test_a_file_finds_its_pupil(file_name, pupil_id):
 )
 def test_a_doubtful_name_is_left_to_the_teacher(file_name, candidates):
     match = Matcher(PUPILS).match(file_name)
-    assert (match.pupil_id, match.candidates) == (None, candidates)
+    assert (match.pupil_id, match.candidates) == (None, set(map(str, candidates)))
