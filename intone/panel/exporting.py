@@ -124,13 +124,8 @@ class _Tables:
             for scorer in report.scorers:
                 left_out = scorer.coverage.learned_from, scorer.coverage.refused, len(scorer.coverage.pending)
                 yield [report.scale, scorer.plugin.name, *_error_cells(scorer.errors), *left_out]
-            yield [report.scale, "always the mean", *_error_cells(report.yardsticks.mean), *[None] * 3]
-            yield [
-                report.scale,
-                "one expert against the others",
-                *_error_cells(report.yardsticks.expert),
-                *[None] * 3,
-            ]
+            for name, errors in report.yardsticks.by_name().items():
+                yield [report.scale, name, *_error_cells(errors), None, None, None]
 
 
 def _error_cells(errors: ScoreErrors | None) -> list[Cell]:

@@ -1,6 +1,6 @@
 """Brings audio files into a study, with their passages from a manifest or one passage for all."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import islice
@@ -20,10 +20,13 @@ from intone.registry.weights import fingerprint
 from intone.text.parse import parse_passage
 
 Read = Callable[[], bytes]
+Upload = tuple[str, Read]
+"""A file's name, and a way to get its content."""
 
 _MAX_SECONDS = 20 * 60
 _BATCH_BYTES = 100_000_000
 _MAX_AGE = 120
+_TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls")
 
 
 @dataclass
@@ -43,46 +46,60 @@ class _File:
     age: float | None = None
 
 
-def add_files(store: Store, study_id: str, files: Mapping[str, Read], passage: str) -> Intake:
-    """Add readings of one passage, given by file name."""
+def add_uploads(store: Store, study_id: str, uploads: Sequence[Upload], passage: str) -> Intake:
+    """Add named files. A table among them is their manifest; without one, all are readings of `passage`."""
+    tables = [(name, read) for name, read in uploads if name.lower().endswith(_TABLE_ENDINGS)]
+    audio = [upload for upload in uploads if upload not in tables]
+    if len(tables) > 1:
+        names = ", ".join(name for name, _ in tables)
+        raise InputError(
+            f"Give one manifest at a time, not {names}.", f"一次只能使用一份清单，现有：{names}。"
+        )
+    if tables:
+        return add_manifest(store, study_id, tables[0][1](), audio, passage)
+    if not passage:
+        raise InputError(
+            "Give the passage that was read, or a manifest with each file's.",
+            "请填写朗读的文章，或提供一份注明每个文件所读文章的清单。",
+        )
     _language(passage)
-    return _add(store, study_id, [_File(path, read, passage) for path, read in files.items()], Intake())
+    return _add(store, study_id, [_File(name, read, passage) for name, read in audio], Intake())
 
 
 def add_manifest(
     store: Store,
     study_id: str,
     manifest: FileSource,
-    uploads: Mapping[str, Read] | None = None,
+    uploads: Sequence[Upload] | None = None,
     passage: str = "",
 ) -> Intake:
     """Add a manifest's rows. Its paths are looked for among `uploads`, or without those on the disk."""
     required = ["path"] if passage else ["path", "text"]
     rows = read_table(manifest, required=required, optional=["text", "id", "speaker", "name", "age"]).rows
-    index = NameIndex((name, name) for name in uploads or ())
+    index = NameIndex((upload[0], upload) for upload in uploads or ())
     intake, files, listed = Intake(), [], set()
     for row in rows:
         try:
             if uploads is None:
                 read: Read = partial(_read_file, row.path())
             else:
-                listed.add(name := _uploaded(row, index))
-                read = uploads[name]
+                listed.add(upload := _uploaded(row, index))
+                read = upload[1]
             text = row["text"] or passage or row.text("text")
             files.append(_File(row["path"], read, text, row["id"], row["speaker"] or row["name"], _age(row)))
         except InputError as error:
             intake.faults.append(error.message)
-    for name in sorted((uploads or {}).keys() - listed):
+    for name in (upload[0] for upload in uploads or () if upload not in listed):
         intake.faults.append(
             Message(f"{name}: the manifest does not list it.", f"{name}：清单中没有此文件。")
         )
     return _add(store, study_id, files, intake)
 
 
-def _uploaded(row: Row, index: NameIndex) -> str:
+def _uploaded(row: Row, index: NameIndex[Upload]) -> Upload:
     match index.find(path := row.text("path")):
-        case [name]:
-            return name
+        case [upload]:
+            return upload
         case []:
             raise row.error(f"“{path}” is not among the uploaded files.", f"上传的文件中没有“{path}”。")
         case _:

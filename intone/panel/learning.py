@@ -15,7 +15,7 @@ from intone.evaluation.scores import score_errors
 from intone.messages import Language, Message
 from intone.panel.fitting import FOLDS, fit_correction
 from intone.panel.report import POINTS_PER_RATING
-from intone.panel.scoring import Coverage, Progress, coverage, score_pending
+from intone.panel.scoring import Coverage, Progress, coverage, score_study
 from intone.panel.snapshot import ItemRow, Snapshot
 from intone.plugins.panel_fluency import base_plugins, correction_inputs, save_scorer, weights_path
 from intone.registry.contracts import ReadingPlugin
@@ -72,7 +72,7 @@ def learn(store: Store, study_id: str, base_name: str, name: str, progress: Prog
         snapshot = Snapshot.read(db, study_id)
         covered = coverage(db, study_id, snapshot.agreed, base)
     _enough([*covered.pending, *(item for item, _ in covered.scored)], covered)
-    score_pending(store, study_id, snapshot.agreed, base, progress)
+    score_study(store, study_id, progress, [base])
     with store.reading() as db:
         covered = coverage(db, study_id, snapshot.agreed, base)
     items = _enough([item for item, _ in covered.scored], covered)
@@ -148,8 +148,8 @@ def _enough(items: list[ItemRow], covered: Coverage) -> list[ItemRow]:
         f"{MIN_READERS} readers or more, and there are {len(items)} by {readers}."
     )
     zh = (
-        f"评分太少，无法学习。至少需要 {MIN_READERS} 位朗读者的 {MIN_RECORDINGS} 段同一语言且已达成一致的录音，"
-        f"目前只有 {readers} 位朗读者的 {len(items)} 段。"
+        f"评分太少，无法学习。至少需要 {MIN_READERS} 位朗读者的 {MIN_RECORDINGS} 段"
+        f"同一语言且已达成一致的录音，目前只有 {readers} 位朗读者的 {len(items)} 段。"
     )
     if left_out := covered.learned_from + covered.refused + covered.unusable:
         en += f" Another {left_out} do not count: the scorer was trained on them, or cannot score them."

@@ -3,35 +3,33 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Generic, TypeVar
 
 from intone.panel.rating_table import name_key
+
+Named = TypeVar("Named")
 
 _EXTENSION = re.compile(r"\.(?:[a-z][a-z0-9]{1,3}|3gp)$")
 
 
-class NameIndex:
+class NameIndex(Generic[Named]):
     """An exact name wins. Failing that, case, extension, leading zeros and leading folders may differ."""
 
-    def __init__(self, names_and_keys: Iterable[tuple[str, str]]) -> None:
-        self._by_last_part: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
-        self._exact: dict[str, set[str]] = defaultdict(set)
-        for name, key in names_and_keys:
+    def __init__(self, named: Iterable[tuple[str, Named]]) -> None:
+        self._exact: dict[str, list[Named]] = defaultdict(list)
+        self._by_file: dict[str, list[tuple[list[str], Named]]] = defaultdict(list)
+        for name, thing in named:
             parts = _parts(name)
-            self._exact[name].add(key)
-            self._by_last_part[parts[0]].append((parts, key))
+            self._exact[name].append(thing)
+            self._by_file[parts[0]].append((parts, thing))
 
-    def find(self, name: str) -> list[str]:
-        """The key of everything that `name` could mean."""
+    def find(self, name: str) -> list[Named]:
+        """Everything that `name` could mean."""
         if name in self._exact:
-            return sorted(self._exact[name])
+            return self._exact[name]
         wanted = _parts(name)
-        return sorted(
-            {
-                key
-                for parts, key in self._by_last_part.get(wanted[0], ())
-                if parts[: len(wanted)] == wanted[: len(parts)]
-            }
-        )
+        alike = self._by_file.get(wanted[0], ())
+        return [thing for parts, thing in alike if parts[: len(wanted)] == wanted[: len(parts)]]
 
 
 def _parts(name: str) -> list[str]:

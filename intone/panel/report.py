@@ -56,6 +56,9 @@ class Yardsticks:
     expert: ScoreErrors | None
     """Each first-round rating against the mean of the others."""
 
+    def by_name(self) -> dict[str, ScoreErrors | None]:
+        return {"always the mean": self.mean, "one expert against the others": self.expert}
+
 
 @dataclass(frozen=True)
 class ScorerResult:

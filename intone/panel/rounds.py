@@ -5,7 +5,8 @@ from random import Random
 from sqlalchemy import delete, insert
 from sqlalchemy.orm import Session
 
-from intone.db.panel import Expert, Task, TaskKind
+from intone.db.panel import Expert, Study, Task, TaskKind
+from intone.db.store import get_row
 from intone.errors import InputError
 from intone.panel.queues import share_out, shuffled_queue
 from intone.panel.rating_table import LAST_ROUND
@@ -46,12 +47,12 @@ def close_round(db: Session, study_id: str, round_: int, *, finish: bool = False
         fill_queues(db, study_id)
 
 
-def hand_over(db: Session, expert: Expert, round_: int) -> None:
+def hand_over(db: Session, expert: Expert) -> None:
     """Share what an expert without a link has left to rate among the others."""
-    db.execute(
-        delete(Task).where(Task.expert_id == expert.id, Task.round == round_, Task.answered_at.is_(None))
-    )
-    fill_queues(db, expert.study_id)
+    study = get_row(db, Study, expert.study_id)
+    if not study.finished:
+        db.execute(delete(Task).filter_by(expert_id=expert.id, round=study.round, answered_at=None))
+        fill_queues(db, study.id)
 
 
 def fill_queues(db: Session, study_id: str) -> None:

@@ -1,6 +1,6 @@
 """Runs scorers on a study's stored audio, and keeps their figures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import isfinite
@@ -8,12 +8,14 @@ from math import isfinite
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+import intone
 from intone.db.base import NotFoundError
 from intone.db.panel import Item, ItemScore
 from intone.db.store import Store, get_row
-from intone.errors import AudioError, PassageError, WrongPassageError
-from intone.panel.snapshot import ItemRow
+from intone.errors import AudioError, ModelError, PassageError, WrongPassageError
+from intone.panel.snapshot import ItemRow, Snapshot
 from intone.registry.contracts import ReadingPlugin
+from intone.registry.discovery import installed_registry
 
 Progress = Callable[[int, int], None]
 """Told how many recordings are done, and of how many."""
@@ -48,29 +50,45 @@ def coverage(db: Session, study_id: str, items: Sequence[ItemRow], plugin: Readi
     )
 
 
-def score_pending(
-    store: Store, study_id: str, items: Sequence[ItemRow], plugin: ReadingPlugin, progress: Progress
+def score_study(
+    store: Store, study_id: str, progress: Progress, plugins: Iterable[ReadingPlugin] | None = None
 ) -> None:
-    """Each figure is saved as it comes, so stopping loses nothing."""
+    """Run `plugins`, by default every scorer, on the agreed recordings that they have yet to score.
+
+    Each figure is saved as it comes, so stopping loses nothing.
+
+    Raises:
+        ModelError: a scorer failed. The others have been run.
+    """
     with store.reading() as db:
-        pending = coverage(db, study_id, items, plugin).pending
-    for done, item in enumerate(pending):
+        agreed = Snapshot.read(db, study_id).agreed
+        pending = [
+            (plugin, item)
+            for plugin in plugins or installed_registry().reading_plugins.values()
+            for item in coverage(db, study_id, agreed, plugin).pending
+        ]
+    failures: dict[str, ModelError] = {}
+    for done, (plugin, item) in enumerate(pending, 1):
+        try:
+            if plugin.name not in failures:
+                score = _score(store.audio(str(item.recording_id)), item, plugin)
+                with store.transaction() as db:
+                    get_row(db, Item, item.id)
+                    db.merge(score)
+        except NotFoundError:
+            pass  # It was deleted meanwhile.
+        except ModelError as error:
+            failures[plugin.name] = error
         progress(done, len(pending))
-        with suppress(NotFoundError):  # Deleted meanwhile.
-            score = _score(store.audio(str(item.recording_id)), item, plugin)
-            with store.transaction() as db:
-                get_row(db, Item, item.id)
-                db.merge(score)
-        progress(done + 1, len(pending))
+    if failures:
+        raise next(iter(failures.values()))
 
 
 def _score(audio: bytes, item: ItemRow, plugin: ReadingPlugin) -> ItemScore:
-    from intone.analysis.reading import score_reading
-
     score = ItemScore(item_id=item.id, scorer=plugin.name, weights_hash=plugin.weights_hash, measures={})
     score.fluency = score.accuracy = None
     with suppress(AudioError, PassageError, WrongPassageError):
-        result = score_reading(audio, item.passage, scorer=plugin.name)
+        result = intone.score_reading(audio, item.passage, scorer=plugin.name)
         score.fluency, score.accuracy = result.fluency, result.accuracy
         score.measures = {name: float(value) for name, value in result.measures.items() if isfinite(value)}
     return score

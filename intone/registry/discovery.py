@@ -19,6 +19,7 @@ ENTRY_POINT_GROUP = "intone.plugins"
 _BUILT_IN = (
     EntryPoint("emotion", "intone.plugins.emotion:plugins", ENTRY_POINT_GROUP),
     EntryPoint("reading", "intone.plugins.reading:plugins", ENTRY_POINT_GROUP),
+    EntryPoint("panel", "intone.plugins.panel_fluency:plugins", ENTRY_POINT_GROUP),
 )
 
 _Kind = TypeVar("_Kind", EmotionPlugin, ReadingPlugin)
