@@ -1,0 +1,31 @@
+"""Puts the app together."""
+
+from importlib import import_module
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from intone.audio.decode import MAX_FILE_BYTES
+from intone.db.store import Store
+from intone.ui.access import OwnerGate
+from intone.ui.error_pages import add_error_pages
+from intone.ui.guard import Guard
+from intone.ui.site import ROUTERS
+
+
+def create_app(
+    store: Store, *, gradio: bool = True, loopback: bool = True, max_upload_bytes: int = MAX_FILE_BYTES
+) -> FastAPI:
+    """The whole site, or without `gradio` only the pages that need a role.
+
+    With `loopback`, it answers only to this machine's own names.
+    """
+    app = FastAPI(openapi_url=None)
+    app.state.store, app.state.gate = store, OwnerGate(store)
+    app.add_middleware(Guard, gate=app.state.gate, loopback=loopback, max_upload_bytes=max_upload_bytes)
+    add_error_pages(app)
+    for name in ROUTERS:
+        app.include_router(import_module(name).router)
+    app.mount("/ui", StaticFiles(directory=Path(__file__).parent / "static"))
+    return app

@@ -1,0 +1,29 @@
+"""The parts of the site."""
+
+from typing import NamedTuple
+
+from intone.messages import Message
+
+ROUTERS = (
+    "intone.ui.sign_in",
+    "intone.ui.classroom",
+    "intone.ui.panel",
+)  # fmt: skip
+"""Modules with a `router`. Work at start-up and shut-down goes in that router's `lifespan`."""
+
+
+class Section(NamedTuple):
+    path: str
+    title: Message
+    owner_only: bool = False
+
+
+NAVIGATION = (
+    Section("/", Message("Reading", "朗读评分")),
+    Section("/emotion", Message("Emotion", "情绪识别")),
+    Section("/panel", Message("Panel", "专家评审"), owner_only=True),
+    Section("/classes", Message("Classes", "班级"), owner_only=True),
+    Section("/history", Message("History", "历史记录"), owner_only=True),
+    Section("/compare", Message("Compare", "模型对比")),
+    Section("/models", Message("Models", "模型列表")),
+)

@@ -1,0 +1,105 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import select
+
+from intone.db.base import NotFoundError, all_tables
+from intone.db.links import find_holder, issue_link, revoke_links
+from intone.db.recordings import StoredRecording, StoredResult
+from intone.db.store import Store
+from intone.registry.emotion_results import ChunkResult, EmotionResult
+
+RESULT = EmotionResult(
+    label="sad",
+    unsure=False,
+    probabilities={"sad": 0.75, "happy": 0.25},
+    chunks=(ChunkResult(0, 2.5, "sad", {"sad": 0.75, "happy": 0.25}, (0.5, 0.5)),),
+    seconds_per_label={"sad": 2.5},
+    seconds=2.5,
+    waveform=(0.5, 1.0),
+    model="made-up",
+    weights_hash="abc",
+    voting="soft",
+)
+
+
+@pytest.fixture
+def store(tmp_path):
+    store = Store.open(tmp_path / "数据 100%")
+    yield store
+    store.close()
+
+
+def everything_on_disk(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def test_migrations_make_the_tables_that_the_code_declares(store):
+    with store.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), all_tables()) == []
+
+
+def test_a_result_and_its_audio_come_back_whole_after_reopening(tmp_path):
+    first = Store.open(tmp_path)
+    with first.transaction() as db:
+        db.add(StoredResult.of(RESULT, first.add_recording(db, b"sound", "a.wav").id, "history"))
+    first.close()
+    second = Store.open(tmp_path)
+    with second.reading() as db:
+        row = db.scalars(select(StoredResult)).one()
+        assert row.result() == RESULT
+        assert (row.model, row.weights_hash, row.options) == ("made-up", "abc", {"voting": "soft"})
+        assert second.audio(row.recording_id) == b"sound"
+
+
+def test_deleting_a_recording_leaves_no_trace_on_disk(store, tmp_path):
+    with store.transaction() as db:
+        recording = store.add_recording(db, b"private sound", "private name")
+        db.add(StoredResult.of(RESULT, recording.id, "history"))
+    store.playable_path(recording.id).write_bytes(b"private copy")
+    assert b"private name" in everything_on_disk(tmp_path)
+    with store.transaction() as db:
+        store.delete_recordings(db, [recording.id])
+    assert b"private" not in everything_on_disk(tmp_path)
+    assert b"made-up" not in everything_on_disk(tmp_path)
+    with pytest.raises(NotFoundError):
+        store.audio(recording.id)
+
+
+def test_a_failed_transaction_changes_neither_rows_nor_audio(store, tmp_path):
+    with store.transaction() as db:
+        kept = store.add_recording(db, b"kept", "kept")
+    with pytest.raises(ZeroDivisionError), store.transaction() as db:
+        store.add_recording(db, b"abandoned sound", "new")
+        store.delete_recordings(db, [kept.id])
+        raise ZeroDivisionError
+    assert store.audio(kept.id) == b"kept"
+    assert b"abandoned sound" not in everything_on_disk(tmp_path)
+
+
+def test_writers_of_two_stores_never_lose_an_update(tmp_path):
+    stores = [Store.open(tmp_path), Store.open(tmp_path)]
+    with stores[0].transaction() as db:
+        recording_id = stores[0].add_recording(db, b"sound", "a", seconds=0).id
+
+    def add_one(turn):
+        with stores[turn % 2].transaction() as db:
+            db.get(StoredRecording, recording_id).seconds += 1
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(add_one, range(40)))
+    with stores[1].reading() as db:
+        assert db.get(StoredRecording, recording_id).seconds == 40
+
+
+def test_a_link_opens_one_role_until_it_is_replaced_or_revoked(store, tmp_path):
+    with store.transaction() as db:
+        first = issue_link(db, "expert", "7")
+        assert (find_holder(db, "expert", first), find_holder(db, "pupil", first)) == ("7", None)
+        second = issue_link(db, "expert", "7")
+        assert (find_holder(db, "expert", first), find_holder(db, "expert", second)) == (None, "7")
+        revoke_links(db, "expert", "7")
+        assert find_holder(db, "expert", second) is None
+    assert second.encode() not in everything_on_disk(tmp_path)
