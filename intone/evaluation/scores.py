@@ -10,6 +10,7 @@ Floats = NDArray[np.float64]
 Interval = tuple[float, float]
 
 _RESAMPLES = 1000
+_DRAWS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def score_errors(
     )
 
 
-def bootstrap_interval(sums: Floats, statistic: Callable[[Floats], Floats]) -> Interval | None:
+def bootstrap_interval(sums: NDArray[np.number], statistic: Callable[[Floats], Floats]) -> Interval | None:
     """The 95% percentile interval of a statistic of totals. Seeded, so it is the same every time.
 
     Args:
@@ -61,9 +62,11 @@ def bootstrap_interval(sums: Floats, statistic: Callable[[Floats], Floats]) -> I
     if units < 2:
         return None
     random = np.random.default_rng(0)
-    draws = (np.bincount(random.integers(units, size=units), minlength=units) for _ in range(_RESAMPLES))
+    at_once = min(max(_DRAWS_AT_ONCE // units, 1), _RESAMPLES)
+    draws = (random.integers(units, size=(at_once, units)) for _ in range(0, _RESAMPLES, at_once))
+    totals = np.hstack([sums.take(draw, axis=1).sum(axis=2) for draw in draws])
     with np.errstate(divide="ignore", invalid="ignore"):
-        values = statistic(np.stack([sums @ draw for draw in draws], axis=1))
+        values = statistic(totals)
     low, high = np.percentile(values[np.isfinite(values)], [2.5, 97.5])
     return float(low), float(high)
 

@@ -35,7 +35,7 @@ def fit_correction(
     held_out = np.zeros(len(inputs))
     for test in _folds(reader):
         correction = _fit(names, table[~test], misses[~test], reader[~test])
-        held_out[test] = [correction.fluency(inputs[index]) for index in np.flatnonzero(test)]
+        held_out[test] = [correction.fluency(inputs[index]) for index in np.flatnonzero(test).tolist()]
     squares = np.stack([np.bincount(reader, errors**2) for errors in (misses, held_out - targets)])
     saved = bootstrap_interval(squares, lambda totals: totals[0] - totals[1])
     before, after = np.sqrt(squares.sum(axis=1))

@@ -84,14 +84,14 @@ def _start_from(snapshot: Snapshot, ratings: Sequence[TableRating]) -> None:
 
 
 def _item_ids(db: Session, snapshot: Snapshot, names: set[str]) -> dict[str, list[str]]:
-    if not any(item.recording_id for item in snapshot.items):
-        ids = {item.name: item.id for item in snapshot.items}
-        new = {name: new_id() for name in names - ids.keys()}
-        db.add_all(Item(id=item_id, study_id=snapshot.study.id, name=name) for name, item_id in new.items())
-        return {name: [item_id] for name, item_id in (ids | new).items()}
     by_name = NameIndex((item.name, item.id) for item in snapshot.rated)
     by_file = NameIndex((item.file_name, item.id) for item in snapshot.rated if item.file_name)
-    return {name: by_name.find(name) or by_file.find(name) for name in names}
+    found = {name: by_name.find(name) or by_file.find(name) for name in names}
+    if not any(item.recording_id for item in snapshot.items):
+        for name in (name for name in names if not found[name]):
+            found[name] = [new_id()]
+            db.add(Item(id=found[name][0], study_id=snapshot.study.id, name=name))
+    return found
 
 
 def _checked_item(rating: TableRating, found: list[str], study: Study) -> str:

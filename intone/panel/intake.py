@@ -1,4 +1,4 @@
-"""Brings audio files into a study, with their passages from a manifest or one passage for all."""
+"""Brings audio into a study: from uploads, a manifest or History."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -6,9 +6,13 @@ from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
 from intone.audio import SAMPLE_RATE
 from intone.audio.decode import MAX_FILE_BYTES, decode
 from intone.db.panel import Study
+from intone.db.recordings import StoredRecording, StoredResult
 from intone.db.store import Store, get_row
 from intone.errors import InputError, IntoneError
 from intone.files.tables import Row, read_table
@@ -23,9 +27,10 @@ Read = Callable[[], bytes]
 Upload = tuple[str, Read]
 """A file's name, and a way to get its content."""
 
+MAX_AGE = 120
+
 _MAX_SECONDS = 20 * 60
 _BATCH_BYTES = 100_000_000
-_MAX_AGE = 120
 _TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls")
 
 
@@ -96,6 +101,28 @@ def add_manifest(
     return _add(store, study_id, files, intake)
 
 
+def history_readings(db: Session, study_id: str, limit: int) -> list[StoredResult]:
+    """The latest readings in History, visitors' offers included, that the study does not have."""
+    query = (
+        select(StoredResult)
+        .join(StoredRecording)
+        .where(StoredResult.kind == "reading", StoredResult.origin.in_(["history", "visitor"]))
+        .where(StoredRecording.fingerprint.not_in(fingerprints_in(study_id).correlate(None)))
+    )
+    return list(db.scalars(query.order_by(StoredResult.created.desc()).limit(limit)))
+
+
+def add_from_history(store: Store, study_id: str, result_ids: Sequence[str]) -> Intake:
+    """The study takes copies, so that clearing History cannot delete experts' ratings."""
+    with store.reading() as db:
+        files = [
+            _File(result.recording.name, partial(store.audio, result.recording_id), result.content["passage"])
+            for result in (get_row(db, StoredResult, result_id) for result_id in result_ids)
+            if result.kind == "reading"
+        ]
+    return _add(store, study_id, files, Intake())
+
+
 def _uploaded(row: Row, index: NameIndex[Upload]) -> Upload:
     match index.find(path := row.text("path")):
         case [upload]:
@@ -109,7 +136,7 @@ def _uploaded(row: Row, index: NameIndex[Upload]) -> Upload:
 def _age(row: Row) -> float | None:
     if not row["age"]:
         return None
-    if not 0 < (age := row.number("age")) <= _MAX_AGE:
+    if not 0 < (age := row.number("age")) <= MAX_AGE:
         raise row.error(f"{row['age']} is not an age in years.", f"{row['age']} 不是有效的年龄。")
     return age
 
@@ -127,7 +154,7 @@ def _read_file(path: Path) -> bytes:
 def _add(store: Store, study_id: str, files: Sequence[_File], intake: Intake) -> Intake:
     with store.reading() as db:
         require_room(get_row(db, Study, study_id))
-        present = fingerprints_in(db, study_id)
+        present = set(db.scalars(fingerprints_in(study_id)))
     usable = _usable(files, present, intake)
     # Decoding happens between transactions, so that experts who are rating do not wait for it.
     while batch := list(_batch(usable)):

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from intone.db.panel import Item, Purpose, Study
-from intone.db.recordings import StoredRecording, StoredResult
+from intone.db.recordings import StoredRecording
 from intone.db.store import Store, get_row
 from intone.errors import InputError
 from intone.messages import Language
@@ -33,7 +33,7 @@ def add_stored(db: Session, study_id: str, entries: Iterable[Entry], *, owned: b
     """Add recordings that are not in the study already, and return how many that was."""
     require_room(get_row(db, Study, study_id))
     items = list(db.scalars(select(Item).where(Item.study_id == study_id)))
-    names, present = {item.name for item in items}, fingerprints_in(db, study_id)
+    names, present = {item.name for item in items}, set(db.scalars(fingerprints_in(study_id)))
     without_audio = {item.id: item for item in items if item.recording_id is None}
     index = NameIndex((item.name, item.id) for item in without_audio.values())
     added = 0
@@ -67,34 +67,8 @@ def require_room(study: Study) -> None:
         )
 
 
-def fingerprints_in(db: Session, study_id: str) -> set[str]:
-    return set(db.scalars(select(StoredRecording.fingerprint).join(Item).where(Item.study_id == study_id)))
-
-
-def history_readings(db: Session, study_id: str, limit: int) -> list[StoredResult]:
-    """The latest readings in History, visitors' offers included, that the study does not have."""
-    taken = select(StoredRecording.fingerprint).join(Item).where(Item.study_id == study_id)
-    query = (
-        select(StoredResult)
-        .join(StoredRecording)
-        .where(StoredResult.kind == "reading", StoredResult.origin.in_(["history", "visitor"]))
-        .where(StoredRecording.fingerprint.not_in(taken.correlate(None)))
-    )
-    return list(db.scalars(query.order_by(StoredResult.created.desc()).limit(limit)))
-
-
-def add_from_history(db: Session, study_id: str, result_ids: Iterable[str]) -> int:
-    results = (get_row(db, StoredResult, result_id) for result_id in result_ids)
-    entries = [
-        Entry(
-            recording_id=result.recording_id,
-            passage=result.content["passage"],
-            language=result.content["language"],
-        )
-        for result in results
-        if result.kind == "reading"
-    ]
-    return add_stored(db, study_id, entries)
+def fingerprints_in(study_id: str) -> Select[str]:
+    return select(StoredRecording.fingerprint).join(Item).where(Item.study_id == study_id)
 
 
 def set_purpose(db: Session, item: Item, purpose: Purpose, reference: float | None) -> None:
@@ -109,7 +83,7 @@ def set_purpose(db: Session, item: Item, purpose: Purpose, reference: float | No
 
 
 def remove_item(store: Store, db: Session, item: Item) -> None:
-    """Its ratings go too, and its audio unless that came from History or a class."""
+    """Its ratings go too, and its audio unless that came from a class."""
     if item.recording_id and item.owns_recording:
         store.delete_recordings(db, [item.recording_id])
     else:

@@ -58,7 +58,7 @@ def study_named(db: Session, name: str, *, create: bool = False) -> Study:
 
 
 def delete_study(store: Store, study_id: str) -> None:
-    """Audio that came from History or a class stays there."""
+    """Audio that came from a class stays there."""
     with store.transaction() as db:
         for expert in experts_of(db, study_id):
             revoke_links(db, "expert", expert.id)

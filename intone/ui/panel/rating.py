@@ -39,8 +39,10 @@ def rating_page(request: Request, store: AppStore, expert_id: ExpertId) -> Respo
     with store.reading() as db:
         study = study_of(db, expert_id)
         scales = {scale: SCALES[scale] for scale in ("fluency", "accuracy")[: 1 + study.rates_accuracy]}
-        context = {"study": study, "scales": scales, "anchors": anchors(db, study.id)}
-        return render(request, "panel/rate.html", heard_share=HEARD_SHARE, **context)
+        examples = anchors(db, study.id)
+    return render(
+        request, "panel/rate.html", study=study, scales=scales, anchors=examples, heard_share=HEARD_SHARE
+    )
 
 
 @router.get("/queue")

@@ -6,14 +6,15 @@ from typing import Annotated, BinaryIO
 
 from fastapi import APIRouter, File, Form, Query, Request, UploadFile
 from fastapi.responses import Response
+from pydantic import BaseModel, BeforeValidator, Field
 
 from intone.db.base import NotFoundError
 from intone.db.panel import Item, Purpose
 from intone.db.store import Store
 from intone.errors import InputError
 from intone.files.archives import zip_members
-from intone.panel.intake import Intake, Upload, add_uploads
-from intone.panel.items import add_from_history, history_readings, remove_item, set_purpose
+from intone.panel.intake import MAX_AGE, Intake, Upload, add_from_history, add_uploads, history_readings
+from intone.panel.items import remove_item, set_purpose
 from intone.panel.rating_table import TOP_RATING
 from intone.panel.snapshot import Snapshot
 from intone.panel.studies import takes_recordings
@@ -26,6 +27,16 @@ router = APIRouter(prefix="/{study_id}/recordings")
 
 _PAGE_SIZE = 50
 _HISTORY_SHOWN = 500
+
+_OR_EMPTY = BeforeValidator(lambda typed: typed or None)
+
+
+class Details(BaseModel):
+    purpose: Purpose
+    reference: Annotated[Annotated[float, Field(ge=0, le=TOP_RATING)] | None, _OR_EMPTY] = None
+    reader: str = ""
+    age: Annotated[Annotated[float, Field(gt=0, le=MAX_AGE)] | None, _OR_EMPTY] = None
+    page: int = 1
 
 
 @router.get("")
@@ -94,13 +105,11 @@ def _unpacked(uploads: Sequence[UploadFile]) -> Iterator[Upload]:
 
 @router.post("/from-history")
 def take_from_history(
-    store: AppStore, study_id: str, results: Annotated[list[str] | None, Form()] = None
+    request: Request, store: AppStore, study_id: str, results: Annotated[list[str] | None, Form()] = None
 ) -> Response:
     if not results:
         raise InputError("Tick the readings to add.", "请勾选要添加的朗读。")
-    with store.transaction() as db:
-        add_from_history(db, study_id, results)
-    return redirect(f"/panel/{study_id}/recordings")
+    return _recordings_page(request, store, study_id, intake=add_from_history(store, study_id, results))
 
 
 @router.get("/{item_id}/audio")
@@ -113,20 +122,16 @@ def play(store: AppStore, study_id: str, item_id: str) -> Response:
 
 
 @router.post("/{item_id}")
-def change_purpose(
-    store: AppStore,
-    study_id: str,
-    item_id: str,
-    purpose: Annotated[Purpose, Form()],
-    reference: Annotated[float | None, Form(ge=0, le=TOP_RATING)] = None,
-) -> Response:
+def edit(store: AppStore, study_id: str, item_id: str, details: Annotated[Details, Form()]) -> Response:
     with store.transaction() as db:
-        set_purpose(db, part_of(db, study_id, Item, item_id), purpose, reference)
-    return redirect(f"/panel/{study_id}/recordings#{item_id}")
+        item = part_of(db, study_id, Item, item_id)
+        set_purpose(db, item, details.purpose, details.reference)
+        item.reader, item.age = details.reader.strip(), details.age
+    return redirect(f"/panel/{study_id}/recordings?page={details.page}#{item_id}")
 
 
 @router.post("/{item_id}/delete")
-def delete(store: AppStore, study_id: str, item_id: str) -> Response:
+def delete(store: AppStore, study_id: str, item_id: str, page: Annotated[int, Form()] = 1) -> Response:
     with store.transaction() as db:
         remove_item(store, db, part_of(db, study_id, Item, item_id))
-    return redirect(f"/panel/{study_id}/recordings")
+    return redirect(f"/panel/{study_id}/recordings?page={page}")

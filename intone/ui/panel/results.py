@@ -17,6 +17,7 @@ from intone.panel.report import Scale, make_report, scales_of
 from intone.panel.scoring import score_study
 from intone.panel.snapshot import Snapshot
 from intone.plugins.panel_fluency import base_plugins
+from intone.registry.discovery import installed_registry
 from intone.ui.access import AppStore
 from intone.ui.pages import redirect
 from intone.ui.panel.shared import study_page
@@ -46,6 +47,7 @@ def show_results(
     # Before the figures, or a job that ends in between would leave old ones with no progress bar.
     job = request.app.state.panel_jobs.latest.get(study_id)
     running = bool(job and job.running)
+    installed_registry().refresh()  # The command line may have made a scorer.
     with store.reading() as db:
         snapshot = Snapshot.read(db, study_id)
         report = make_report(db, snapshot, scale)

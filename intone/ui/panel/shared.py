@@ -30,14 +30,14 @@ SCALES = {
 
 
 def study_page(request: Request, page: str, study: Study, **context: Any) -> HTMLResponse:
-    shared = {
+    context |= {
         "page": page,
         "study": study,
         "home": f"/panel/{study.id}",
         "STATUSES": STATUSES,
         "SCALES": SCALES,
     }
-    return render(request, f"panel/{page}.html", **shared, **context)
+    return render(request, f"panel/{page}.html", **context)
 
 
 def part_of(db: Session, study_id: str, table: type[_Part], key: str) -> _Part:

@@ -3,7 +3,8 @@ import re
 from sqlalchemy import func, select
 
 from intone.db.panel import Item, Task
-from intone.db.recordings import StoredRecording
+from intone.db.recordings import StoredRecording, StoredResult
+from intone.registry.reading_results import ReadingOptions, ReadingResult
 
 
 def outcomes(lead):
@@ -99,3 +100,20 @@ def test_deleting_a_recording_or_the_study_leaves_nothing_of_it(lead, rate_all, 
     lead.post("/delete")
     assert counts() == [0, 0, 0]
     assert visitor.get(link).status_code == 403
+
+
+def test_a_reading_from_history_stays_when_history_is_cleared(lead, store, tone):
+    marks = {"accuracy": 90, "fluency": 80, "total": 86, "correct_per_minute": 70, "completeness": 100}
+    origin = {"scorer": "any", "weights_hash": "", "options": ReadingOptions(), "seconds": 1}
+    result = ReadingResult(**marks, **origin, words=(), language="zh", passage="春眠不觉晓", before="")
+    with store.transaction() as db:
+        recording = store.add_recording(db, tone(0), "poem.wav")
+        db.add(StoredResult.of(result, recording.id, "history"))
+    offered = re.findall(r'name="results" value="(\w+)"', lead.page("/recordings"))
+    assert 'name="results"' not in lead.post("/recordings/from-history", data={"results": offered})
+    with store.transaction() as db:
+        store.delete_recordings(db, [recording.id])
+    details = {"purpose": "rated", "reference": "", "reader": "学生07", "age": "8"}
+    lead.post(f"/recordings/{lead.item_ids()['poem.wav']}", data=details)
+    (row,) = lead.table("consensus")
+    assert (row["text"], row["reader"], row["age"]) == ("春眠不觉晓", "学生07", "8.0")
