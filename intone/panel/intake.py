@@ -20,6 +20,7 @@ from intone.files.text import FileSource
 from intone.messages import Language, Message
 from intone.panel.items import Entry, add_stored, fingerprints_in, require_room
 from intone.panel.matching import NameIndex
+from intone.panel.rating_table import is_given
 from intone.registry.weights import fingerprint
 from intone.text.parse import parse_passage
 
@@ -134,7 +135,7 @@ def _uploaded(row: Row, index: NameIndex[Upload]) -> Upload:
 
 
 def _age(row: Row) -> float | None:
-    if not row["age"]:
+    if not is_given(row["age"]):
         return None
     if not 0 < (age := row.number("age")) <= MAX_AGE:
         raise row.error(f"{row['age']} is not an age in years.", f"{row['age']} 不是有效的年龄。")

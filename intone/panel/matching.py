@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
-from intone.panel.rating_table import name_key
+from intone.files.names import name_key
 
 Named = TypeVar("Named")
 

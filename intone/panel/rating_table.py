@@ -1,11 +1,10 @@
 """Reads a table of ratings: one row for each rating, or one column for each expert."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from intone.errors import InputError
-from intone.files.headers import ALIASES
+from intone.files.names import name_key
 from intone.files.tables import Row, read_table
 from intone.files.text import FileSource
 from intone.messages import Message
@@ -51,10 +50,8 @@ def read_ratings_and_faults(source: FileSource) -> tuple[list[TableRating], list
     spellings: dict[str, str] = {}
     faults = []
     for row in table.rows:
-        if name_key(row["recording"]) in (*ALIASES["mean"], *ALIASES["total"]):
-            continue
         for column in columns:
-            if name_key(row[column]) in _NOT_GIVEN:
+            if not is_given(row[column]):
                 continue
             try:
                 expert = row.text("expert") if "expert" in table.columns else column
@@ -87,9 +84,8 @@ def refuse_if_any(faults: Sequence[InputError]) -> None:
     raise InputError("\n".join(line.en for line in lines), "\n".join(line.zh for line in lines))
 
 
-def name_key(name: str) -> str:
-    """What stays the same however a name is typed."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+def is_given(cell: str) -> bool:
+    return name_key(cell) not in _NOT_GIVEN
 
 
 def _rating_columns(columns: Sequence[str]) -> list[str]:
@@ -116,7 +112,7 @@ def _rating(row: Row, column: str, expert: str) -> TableRating:
     fluency = accuracy = None
     if name_key(row[column]) not in (CANNOT_RATE.en, CANNOT_RATE.zh):
         fluency = _on_the_scale(row, column)
-        if "expert" in row.cells and name_key(row["accuracy"]) not in _NOT_GIVEN:
+        if "expert" in row.cells and is_given(row["accuracy"]):
             accuracy = _on_the_scale(row, "accuracy")
     return TableRating(row, recording, expert, int(round_), fluency, accuracy, row["note"])
 

@@ -10,10 +10,8 @@ from intone.db.links import issue_link, revoke_links
 from intone.db.panel import Expert, Item, Study
 from intone.db.store import Store, get_row
 from intone.errors import InputError
-from intone.panel.rating_table import name_key
+from intone.files.names import name_key, tidy_name
 from intone.panel.rubrics import ACCURACY, FLUENCY
-
-MAX_NAME_LENGTH = 100
 
 
 def create_study(db: Session, name: str) -> Study:
@@ -25,7 +23,7 @@ def create_study(db: Session, name: str) -> Study:
 
 
 def rename_study(db: Session, study: Study, name: str) -> None:
-    name = _tidy_name(name)
+    name = tidy_name(name)
     if name != study.name and db.scalar(select(Study.id).where(Study.name == name)):
         raise InputError(f"There is already a study named “{name}”.", f"已有名为“{name}”的评审。")
     study.name = name
@@ -46,7 +44,7 @@ def studies_taking_recordings(db: Session) -> list[Study]:
 
 def study_named(db: Session, name: str, *, create: bool = False) -> Study:
     studies = all_studies(db)
-    if found := [study for study in studies if study.name == _tidy_name(name)]:
+    if found := [study for study in studies if study.name == tidy_name(name)]:
         return found[0]
     if create:
         return create_study(db, name)
@@ -73,7 +71,7 @@ def experts_of(db: Session, study_id: str) -> list[Expert]:
 
 def expert_named(db: Session, study_id: str, name: str) -> Expert:
     """The study's expert of this name, who is added if new."""
-    name = _tidy_name(name)
+    name = tidy_name(name)
     for expert in experts_of(db, study_id):
         if name_key(expert.name) == name_key(name):
             return expert
@@ -88,13 +86,3 @@ def invite(db: Session, expert: Expert) -> str:
     secret = issue_link(db, "expert", expert.id)
     db.flush()
     return secret
-
-
-def _tidy_name(name: str) -> str:
-    name = " ".join(name.split())
-    if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise InputError(
-            f"A name must have from 1 to {MAX_NAME_LENGTH} characters.",
-            f"名称必须是 1 到 {MAX_NAME_LENGTH} 个字符。",
-        )
-    return name
