@@ -5,6 +5,10 @@ from typing import Literal
 
 from intone.messages import Language
 
+Boundary = Literal["none", "phrase", "sentence"]
+
+MAX_PRONUNCIATIONS = 12
+
 
 @dataclass(frozen=True)
 class Pronunciation:
@@ -22,13 +26,15 @@ class Word:
 
     text: str
     pronunciations: tuple[Pronunciation, ...]
-    """The likeliest first. Empty when the word cannot be judged."""
+    """The likeliest first; two may differ in their tones alone. Empty when the word cannot be judged."""
     pinyin: str = ""
     """The likeliest reading with tone marks, to print above a Mandarin word."""
     after: str = ""
     """The punctuation, spaces and line breaks written before the next word."""
-    boundary: Literal["none", "phrase", "sentence"] = "none"
+    boundary: Boundary = "none"
     """What ends with this word. A reader may pause at a phrase's or a sentence's end."""
+    guessed: bool = False
+    """No dictionary has the word, so its sounds may be wrong."""
 
 
 @dataclass(frozen=True)
