@@ -7,25 +7,16 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from intone.classroom.norms import GRADES
-from intone.classroom.rosters import MAX_NAME_LENGTH, MAX_PUPILS, Entry, too_many_pupils
+from intone.classroom.rosters import MAX_PUPILS, Entry, too_many_pupils
 from intone.db.classroom import Pupil, SchoolClass
 from intone.errors import InputError
-
-
-def tidy_title(title: str) -> str:
-    title = " ".join(title.split())
-    if not 0 < len(title) <= MAX_NAME_LENGTH:
-        raise InputError(
-            f"A name or title must have from 1 to {MAX_NAME_LENGTH} characters.",
-            f"名称或标题必须是 1 到 {MAX_NAME_LENGTH} 个字。",
-        )
-    return title
+from intone.files.names import name_key, tidy_name
 
 
 def save_class(db: Session, school_class: SchoolClass, name: str, grade: int | None = None) -> SchoolClass:
     if grade is not None and grade not in GRADES:
         raise InputError("The norms cover grades 1 to 6.", "常模只涵盖一至六年级。")
-    school_class.name, school_class.grade = tidy_title(name), grade
+    school_class.name, school_class.grade = tidy_name(name), grade
     db.add(school_class)
     db.flush()
     return school_class
@@ -48,10 +39,10 @@ def add_pupils(db: Session, class_id: str, entries: Sequence[Entry]) -> int:
     before, position = len(pupils), max((pupil.position for pupil in pupils), default=0)
     _require_told_apart(entries)
     by_number = {_number_key(pupil.number): pupil for pupil in pupils if pupil.number}
-    by_name = {pupil.name.casefold(): pupil for pupil in pupils}
+    by_name = {name_key(pupil.name): pupil for pupil in pupils}
     for entry in entries:
-        holder, namesake = by_number.get(_number_key(entry.number)), by_name.get(entry.name.casefold())
-        if holder and holder.name.casefold() != entry.name.casefold():
+        holder, namesake = by_number.get(_number_key(entry.number)), by_name.get(name_key(entry.name))
+        if holder and name_key(holder.name) != name_key(entry.name):
             raise _number_taken(entry, holder.name)
         if holder or (namesake and not entry.number):
             continue
@@ -78,9 +69,9 @@ def change_pupil(db: Session, pupil: Pupil, entry: Entry) -> None:
 
 
 def _require_told_apart(entries: Sequence[Entry]) -> None:
-    names = Counter(entry.name.casefold() for entry in entries)
+    names = Counter(name_key(entry.name) for entry in entries)
     for entry in entries:
-        if not entry.number and names[entry.name.casefold()] > 1:
+        if not entry.number and names[name_key(entry.name)] > 1:
             raise InputError(
                 f"“{entry.name}” is listed twice. If these are two pupils, give each a number.",
                 f"名单中“{entry.name}”出现了两次。如果是两名同名学生，请分别写上学号。",

@@ -81,9 +81,8 @@ def _missed_rows(view: Overview, language: Language) -> Iterator[list[Cell]]:
     }
     yield [Message(*title)(language) for title in header]
     for kind, found in view.most_missed().items():
-        yield from (
-            [kinds[kind](language), missed.expected, missed.detail, missed.readers] for missed in found
-        )
+        for missed in found:
+            yield [kinds[kind](language), missed.expected, missed.detail, missed.readers]
 
 
 def class_workbook(db: Session, class_id: str, language: Language) -> bytes:

@@ -16,13 +16,13 @@ from intone.registry.reading_results import ReadingResult, WordStatus
 def marked_result(db: Session, reading: Reading) -> ReadingResult | None:
     """The result with the teacher's marks, or None if the reading has not been scored."""
     stored = _stored(db, reading)
-    return stored and _with_overrules(stored.result(), reading)
+    return _with_overrules(stored.result(), reading) if stored else None
 
 
 def set_mark(db: Session, reading: Reading, word: int, status: WordStatus | None) -> None:
     """Overrule a word's mark or, with no status, give it back to the scorer."""
     stored = _stored(db, reading)
-    machine = stored and stored.result()
+    machine = stored.result() if stored else None
     if machine is None or not 0 <= word < len(machine.words):
         raise InputError("This reading has no such word. Reload the page.", "找不到这个字词，请刷新页面。")
     overrules = {index: kept for index, kept in reading.overrules.items() if index != str(word)}

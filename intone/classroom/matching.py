@@ -14,6 +14,7 @@ _LONGEST_NAME = 12
 _LONG_NUMBER = 5
 """With this many digits, a pupil's number is no year, lesson or recorder's counter."""
 _NUMBER_LABELS = {"学", "生", "座", "号", "第", "no", "number", "pupil", "student", "id"}
+_COPY_MARK = re.compile(r"(?<=\d) ?[(（]\d{1,2}[)）]$")
 
 _Index = dict[str, set[str]]
 
@@ -36,6 +37,7 @@ class Matcher:
         self._name_parts: _Index = defaultdict(set)
         self._numbers: _Index = defaultdict(set)
         self._title = "".join(_tokens(passage_title))
+        self._names[self._title] = set()  # So that a name within the title is passed over.
         for pupil_id, pupil in pupils.items():
             tokens = _tokens(pupil.name)
             for spelling in _spellings(tokens):
@@ -48,12 +50,14 @@ class Matcher:
 
     def match(self, file_name: str) -> Match:
         path = PurePosixPath(file_name)
+        stem = _COPY_MARK.sub("", path.stem)
         # The file's own name comes first, and then its folders, the nearest first.
-        labels = [self._without_title(_tokens(label)) for label in (path.stem, *reversed(path.parts[:-1]))]
+        whole = [_tokens(label) for label in (stem, *reversed(path.parts[:-1]))]
+        labels = [self._without_title(tokens) for tokens in whole]
         numbered = _pupils(self._numbers, *labels)
-        for tokens in labels:
+        for tokens in whole:
             if named := _pupils(self._names, tokens):
-                namesakes = len(_found(self._names, tokens)) == 1
+                namesakes = len(_found(self._names, tokens) - {self._title}) == 1
                 return Match((named & numbered if namesakes else named) or named, sure=True)
         for tokens in labels:
             bare = "".join(token for token in tokens if token not in _NUMBER_LABELS)
@@ -66,7 +70,7 @@ class Matcher:
         return Match(_pupils(self._name_parts, *labels) or numbered)
 
     def _without_title(self, tokens: list[str]) -> list[str]:
-        """A passage's title can hold a number or a name that is also a pupil's."""
+        """A passage's title can hold a number that is also a pupil's."""
         for start, end in _spans(tokens):
             if "".join(tokens[start:end]) == self._title:
                 return tokens[:start] + tokens[end:]

@@ -41,7 +41,11 @@ def most_missed(readings: Iterable[Iterable[Miss]], most: int = 12) -> dict[Kind
     for misses in readings:
         for kind, expected, detail in misses:
             counts[kind][expected, detail] += 1
-    return {kind: [Missed(*key, n) for key, n in count.most_common(most)] for kind, count in counts.items()}
+    # Where some misses are shared, one reader's skipped line is not worth the class's time.
+    return {
+        kind: [Missed(*key, n) for key, n in count.most_common(most) if n > 1 or max(count.values()) == 1]
+        for kind, count in counts.items()
+    }
 
 
 def words_to_practise(result: ReadingResult, most: int = 8) -> list[WordMark]:

@@ -17,6 +17,9 @@ from intone.messages import Message
 
 HELP_BELOW = 60
 """A total under this is an expert's rating under 6 out of 10."""
+SLOW_SHARE = 2 / 3
+"""Of the class's median pace. It stands in for the norms that Mandarin lacks."""
+_FEWEST_FOR_MEDIAN = 5
 
 COUNTED_FIRST = (Reading.total.is_(None), ~Reading.chosen, Reading.practice, Reading.created.desc())
 """Of a pupil's scored readings, the teacher's choice counts, else the latest collected, else of practice."""
@@ -31,6 +34,7 @@ class Line:
     """The one that counts comes first."""
     norm: Norm | None
     shares_recording: bool
+    class_pace: float
 
     @property
     def reading(self) -> Reading:
@@ -46,8 +50,14 @@ class Line:
         return bool(self.norm and rate is not None and self.norm.is_below(rate))
 
     @property
+    def slow(self) -> bool:
+        rate = self.reading.correct_per_minute
+        return rate is not None and rate < SLOW_SHARE * self.class_pace
+
+    @property
     def needs_help(self) -> bool:
-        return self.reading.total is not None and (self.reading.total < HELP_BELOW or self.below_norm)
+        total = self.reading.total
+        return total is not None and (total < HELP_BELOW or self.below_norm or self.slow)
 
     @property
     def doubled(self) -> list[Reading]:
@@ -64,6 +74,7 @@ class Line:
             (self.shares_recording, "Same recording as another pupil's", "与其他学生的录音相同", "warning"),
             (self.needs_help, "Needs help", "需要帮助", "error"),
             (self.below_norm, "Below the grade norm", "低于年级常模", "error"),
+            (self.slow, "Much slower than the class", "明显慢于全班", "error"),
             (self.doubled, "More than one recording", "有多份录音", "warning"),
             (reading.practice, "Sent by the pupil", "学生自己提交", ""),
             (reading.overrules, "Marks changed", "已改判", ""),
@@ -133,13 +144,16 @@ def overview(db: Session, assignment: Assignment) -> Overview:
         db.scalars(select(Reading).filter_by(assignment_id=assignment.id).order_by(*COUNTED_FIRST))
     )
     norm = norm_of(assignment)
-    by_pupil, senders = defaultdict(list), defaultdict(set)
+    by_pupil: dict[str, list[Reading]] = defaultdict(list)
+    senders: dict[str, set[str]] = defaultdict(set)
     for reading in readings:
         if reading.pupil_id:
             by_pupil[reading.pupil_id].append(reading)
             senders[reading.recording.fingerprint].add(reading.pupil_id)
+    rates = [rate for own in by_pupil.values() if (rate := own[0].correct_per_minute) is not None]
+    pace = median(rates) if len(rates) >= _FEWEST_FOR_MEDIAN else 0
     lines = {
-        pupil.id: Line(pupil, own, norm, len(senders[own[0].recording.fingerprint]) > 1)
+        pupil.id: Line(pupil, own, norm, len(senders[own[0].recording.fingerprint]) > 1, pace)
         for pupil in pupils
         if (own := by_pupil[pupil.id])
     }

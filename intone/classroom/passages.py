@@ -7,10 +7,10 @@ from itertools import accumulate
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from intone.classroom.classes import tidy_title
 from intone.classroom.scoring import score_again
 from intone.db.classroom import Assignment, Reading, SavedPassage
 from intone.errors import InputError, PassageError
+from intone.files.names import tidy_name
 from intone.text.parse import parse_passage
 from intone.text.passage import Passage
 from intone.text.phones import NEUTRAL, spell_syllable
@@ -36,7 +36,7 @@ def add_passage(db: Session, title: str, text: str) -> SavedPassage:
     text = tidy(text)
     language = parse_passage(text).language
     start = take_pins(text)[0].splitlines()[0]
-    title = tidy_title(title.strip() or start[:_TITLE_LENGTH] + "…" * (len(start) > _TITLE_LENGTH))
+    title = tidy_name(title.strip() or start[:_TITLE_LENGTH] + "…" * (len(start) > _TITLE_LENGTH))
     passage = db.scalar(select(SavedPassage).filter_by(title=title, text=text))
     if passage is None:
         db.add(passage := SavedPassage(title=title, text=text, language=language))

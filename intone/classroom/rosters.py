@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from intone.errors import InputError
 from intone.files.headers import find_columns
+from intone.files.names import tidy_name
 from intone.files.tables import Row, read_table
 
 MAX_PUPILS = 2_000
-MAX_NAME_LENGTH = 100
 
 _NAME_COLUMNS = ["name", "first_name", "last_name"]
 _HAN = "[\u3400-\u9fff\U00020000-\U0003134f]"
@@ -24,22 +24,13 @@ class Entry:
     name: str
     number: str = ""
 
-    def __post_init__(self) -> None:
-        if not self.name:
-            raise InputError("A pupil needs a name.", "请填写学生姓名。")
-        if max(len(self.name), len(self.number)) > MAX_NAME_LENGTH:
-            raise InputError(
-                f"“{self.name[:20]}…”: a name or number can have {MAX_NAME_LENGTH} characters at most.",
-                f"“{self.name[:20]}…”：姓名和学号最多 {MAX_NAME_LENGTH} 个字。",
-            )
-
 
 def entry(name: str, number: str = "") -> Entry:
-    name = " ".join(name.split())
+    name, number = tidy_name(name), unicodedata.normalize("NFKC", number).strip()
     # Lists pad a two-character name to the width of three.
     if re.fullmatch(f"{_HAN} {_HAN}", name):
         name = name.replace(" ", "")
-    return Entry(name, unicodedata.normalize("NFKC", number).strip())
+    return Entry(name, number and tidy_name(number))
 
 
 def roster_from_file(content: bytes) -> list[Entry]:

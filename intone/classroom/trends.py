@@ -20,7 +20,7 @@ class Point(NamedTuple):
     @property
     def norm_median(self) -> int | None:
         norm = norm_of(self.assignment)
-        return norm and norm.median
+        return norm.median if norm else None
 
 
 def trends(
@@ -34,8 +34,9 @@ def trends(
     query = query.where(Reading.assignment_id.in_(by_id), Reading.total.is_not(None))
     query = query.where(Reading.pupil_id == pupil.id if pupil else Reading.pupil_id.is_not(None))
     counted: dict[str, dict[str, Point]] = defaultdict(dict)
-    for pupil_id, assignment_id, *figures in db.execute(query.order_by(*COUNTED_FIRST)):
-        counted[assignment_id].setdefault(str(pupil_id), Point(by_id[assignment_id], *figures))
+    for pupil_id, assignment_id, reading_id, total, rate in db.execute(query.order_by(*COUNTED_FIRST)):
+        point = Point(by_id[assignment_id], reading_id, total or 0, rate or 0)
+        counted[assignment_id].setdefault(str(pupil_id), point)
     points = defaultdict(list)
     for assignment in sorted(assignments, key=lambda assignment: (assignment.day, assignment.created)):
         for reader, point in counted[assignment.id].items():
@@ -54,4 +55,5 @@ def pupils_scored(db: Session, class_id: str) -> dict[str, int]:
 
 def readings_of(db: Session, pupil: Pupil) -> list[Reading]:
     """The latest first."""
-    return list(db.scalars(select(Reading).filter_by(pupil_id=pupil.id).order_by(Reading.created.desc())))
+    query = select(Reading).filter_by(pupil_id=pupil.id).join(Assignment)
+    return list(db.scalars(query.order_by(Assignment.day.desc(), Reading.created.desc())))

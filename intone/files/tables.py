@@ -128,7 +128,7 @@ def _find_header(
     missing = [column for column in required if best is None or column not in best[2]]
     if best is None or missing:
         listed = ", ".join(
-            "“{}” ({})".format(*ALIASES.get(name, (name, name))) for name in missing or optional
+            "“{}” ({})".format(*ALIASES.get(name, (name, name))) for name in missing or optional[:1]
         )
         raise InputError(
             f"The table needs a header row with these columns: {listed}.", f"表格的表头缺少这些列：{listed}。"

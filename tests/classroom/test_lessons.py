@@ -98,6 +98,14 @@ def test_the_class_table_leads_with_doubtful_readings_and_counts_misses_by_pupil
     assert view.most_missed()["sound"] == [Missed("sh", "s", 2)]
 
 
+def test_a_pupil_far_slower_than_the_class_needs_help(lesson):
+    with lesson.store.transaction() as db:
+        add_pupils(db, lesson.class_id, [Entry("学生戊", "05")])
+    for number, script in enumerate(("+ a", "+ b", "+ c", "x d", "xxx"), 1):
+        lesson.add(f"{number}.wav", script.encode())
+    assert [line.slow for line in lesson.scored().lines.values()] == [False] * 4 + [True]
+
+
 def test_norms_apply_to_english_alone():
     medians = [norm_for("en", 3, date(2026, month, 1)).median for month in (9, 1, 5)]
     assert medians == [83, 97, 112]

@@ -73,6 +73,7 @@ PUPILS = {
         ("Pupil 17.wav", 17),
         ("homework/3.wav", 3),
         ("17号.wav", 17),
+        ("17 (2).wav", 17),
         ("Unit 3 - 04.wav", 4),
         ("学生甲/17.wav", 2),
     ],
@@ -94,3 +95,8 @@ def test_a_file_finds_its_pupil(file_name, pupil_id):
 def test_a_doubtful_name_is_left_to_the_teacher(file_name, candidates):
     match = Matcher(PUPILS).match(file_name)
     assert (match.pupil_id, match.candidates) == (None, set(map(str, candidates)))
+
+
+def test_a_passages_title_is_not_taken_for_a_pupil_nor_cut_from_a_name():
+    assert Matcher(PUPILS, "同名的故事").match("同名的故事 学生甲.wav").pupil_id == "2"
+    assert Matcher(PUPILS, "甲").match("学生甲.wav").pupil_id == "2"

@@ -15,6 +15,7 @@ from intone.classroom.passages import add_passage, all_passages
 from intone.classroom.rosters import Entry, roster_from_file, roster_from_text
 from intone.db.classroom import SavedPassage, SchoolClass
 from intone.db.store import get_row
+from intone.files.text import read_text
 from intone.ui.access import AppStore
 from intone.ui.classroom.forms import Text, chosen_file, typed_or_chosen
 from intone.ui.pages import download, language_of, redirect, render
@@ -110,4 +111,6 @@ def delete_class(store: AppStore, class_id: str) -> Response:
 
 def _entries(roster: str, file: UploadFile | None) -> list[Entry]:
     content = chosen_file(file)
+    if file and content and str(file.filename).lower().endswith(".txt"):  # A list, which needs no header.
+        return roster_from_text(read_text(content)) + roster_from_text(roster)
     return ([] if content is None else roster_from_file(content)) + roster_from_text(roster)

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Form, Request, UploadFile
 from fastapi.responses import Response
 
 from intone.classroom import passages
-from intone.classroom.classes import tidy_title
 from intone.db.classroom import SavedPassage
 from intone.db.store import get_row
+from intone.files.names import tidy_name
 from intone.text.parse import parse_passage
 from intone.ui.access import AppStore
 from intone.ui.classroom.forms import Text, typed_or_chosen
@@ -53,7 +53,7 @@ def passage_page(request: Request, store: AppStore, passage_id: str) -> Response
 def change_passage(store: AppStore, passage_id: str, title: Text, text: Text) -> Response:
     with store.transaction() as db:
         saved = get_row(db, SavedPassage, passage_id)
-        saved.title = tidy_title(title)
+        saved.title = tidy_name(title)
         passages.change_text(db, saved, text)
     return redirect(f"/classes/passages/{passage_id}")
 

@@ -53,7 +53,7 @@ def test_every_page_keeps_names_as_text_and_says_nothing_of_emotion(school, owne
         page = owner.get(path, headers={"accept-language": language})
         content = page.text.split("<main")[1]
         assert page.status_code == 200 and "&lt;img" in content and "<img" not in content, path
-        assert not re.search("emotion|情绪", content, re.IGNORECASE)
+        assert not re.search("emotion|情绪", page.text, re.IGNORECASE)
     assert "01.wav" not in owner.get("/history").text
 
 
