@@ -14,7 +14,7 @@ from intone.errors import IntoneError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-_COMMANDS = ("emotion", "models", "agreement", "panel")
+_COMMANDS = ("serve", "emotion", "models", "agreement", "panel")
 _TRAINABLE: tuple[str, ...] = ("emotion",)
 """Modules with `add_train(kinds)` and `add_evaluate(kinds)`."""
 

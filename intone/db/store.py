@@ -47,21 +47,19 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[Session]:
         """Every write goes through here, one at a time: keep the block short, and never nest two."""
-        added: list[str] = []
-        deleted: list[str] = []
         engine = self.engine.execution_options(writes=True)
         with (
             self._writing,
-            Session(engine, expire_on_commit=False, info={"added": added, "deleted": deleted}) as db,
+            Session(engine, expire_on_commit=False, info={"added": []}) as db,
         ):
             try:
                 with db.begin():
                     yield db
             except BaseException:
-                self._remove_audio(added)
+                self._remove_audio(db.info["added"])
                 raise
-        if deleted:
-            self._remove_audio(deleted)
+        if "deleted" in db.info:
+            self._remove_audio(db.info["deleted"])
             self._erase_log()
 
     def add_recording(
@@ -76,9 +74,10 @@ class Store:
 
     def delete_recordings(self, db: Session, recording_ids: Iterable[str]) -> None:
         """Remove recordings, every row that refers to them and, once committed, their audio."""
+        deleted = db.info.setdefault("deleted", [])
         for recording_id in list(recording_ids):
             gone = delete(StoredRecording).where(StoredRecording.id == recording_id)
-            db.info["deleted"] += db.scalars(gone.returning(StoredRecording.id))
+            deleted += db.scalars(gone.returning(StoredRecording.id))
 
     def audio(self, recording_id: str) -> bytes:
         """A recording's file, as it was given."""

@@ -1,5 +1,6 @@
 """Templates to responses, in the reader's language."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -9,9 +10,10 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import HTTPConnection
 
-from intone.messages import Language
-from intone.ui import passage_view
+from intone.messages import Language, Message
+from intone.ui import emotion_view, passage_view
 from intone.ui.access import is_owner
+from intone.ui.exports import EXPORTS
 from intone.ui.site import NAVIGATION
 
 LANGUAGE_COOKIE = "intone_language"
@@ -29,7 +31,9 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals.update(NAVIGATION=NAVIGATION, passage_view=passage_view)
+templates.globals.update(
+    NAVIGATION=NAVIGATION, EXPORTS=EXPORTS, emotion_view=emotion_view, passage_view=passage_view
+)
 templates.filters.update(clock=clock)
 
 
@@ -39,11 +43,12 @@ def language_of(request: HTTPConnection) -> Language:
     return "zh" if wanted.lower().startswith("zh") else "en"
 
 
-def fragment(template: str, language: Language, /, **context: Any) -> str:
-    def t(en: str, zh: str) -> str:
-        return zh if language == "zh" else en
+def translator(language: Language) -> Callable[[str, str], str]:
+    return lambda en, zh: Message(en, zh)(language)
 
-    return templates.get_template(template).render(language=language, t=t, **context)
+
+def fragment(template: str, language: Language, /, **context: Any) -> str:
+    return templates.get_template(template).render(language=language, t=translator(language), **context)
 
 
 def render(request: Request, template: str, /, *, status_code: int = 200, **context: Any) -> HTMLResponse:

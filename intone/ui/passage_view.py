@@ -6,6 +6,7 @@ from html import escape
 from markupsafe import Markup
 
 from intone.messages import Language, Message
+from intone.registry.discovery import installed_registry
 from intone.registry.reading_results import Extra, Pause, ReadingResult, ToneMark, WordMark
 
 STATUSES = {
@@ -21,6 +22,15 @@ EXTRAS = {
     "self_corrected": ("✓", Message("Self-corrected", "自我纠正")),
 }
 PAUSE = ("‖", Message("Pause", "停顿"))
+RULES = {
+    "cbm": Message("US curriculum-based measurement", "美国课程本位测量"),
+    "putonghua": Message("Putonghua test", "普通话水平测试"),
+}
+STRICTNESS = {
+    "lenient": Message("Lenient", "宽松"),
+    "normal": Message("Normal", "适中"),
+    "strict": Message("Strict", "严格"),
+}
 
 
 def marked_words(result: ReadingResult, language: Language) -> Markup:
@@ -37,6 +47,12 @@ def marked_words(result: ReadingResult, language: Language) -> Markup:
         if index < len(result.words):
             parts.append(_word(index, result.words[index], language))
     return Markup("".join(parts))
+
+
+def checked_by_panel(scorer: str) -> bool:
+    """A scorer that learned its fluency from a panel takes only the languages that the panel rated."""
+    plugin = installed_registry().reading_plugins.get(scorer)
+    return plugin is not None and "panel_fluency_rmse" in plugin.quality
 
 
 def describe_word(word: WordMark, language: Language) -> list[str]:
@@ -105,17 +121,17 @@ def _heard(sounds: str) -> Message:
 
 
 def _describe_tone(tone: ToneMark) -> Message:
-    heard = _tone_name(tone.heard)
+    heard = tone_name(tone.heard)
     if tone.correct:
         return Message(f"Tone accepted (heard {heard.en})", f"声调可接受（听到{heard.zh}）")
-    expected = [_tone_name(number) for number in tone.expected]
+    expected = [tone_name(number) for number in tone.expected]
     return Message(
         f"{' or '.join(name.en for name in expected)} heard as {heard.en}",
         f"{'或'.join(name.zh for name in expected)}读成了{heard.zh}",
     )
 
 
-def _tone_name(number: int) -> Message:
+def tone_name(number: int) -> Message:
     if 1 <= number <= 4:
         return Message(f"tone {number}", f"{'一二三四'[number - 1]}声")
     return Message("neutral tone", "轻声")

@@ -28,4 +28,8 @@ def create_app(
     for name in ROUTERS:
         app.include_router(import_module(name).router)
     app.mount("/ui", StaticFiles(directory=Path(__file__).parent / "static"))
+    if gradio:
+        from intone.ui.public.mount import mount_public_pages
+
+        mount_public_pages(app)
     return app

@@ -6,6 +6,7 @@ from intone.messages import Message
 
 ROUTERS = (
     "intone.ui.sign_in",
+    "intone.ui.history",
     "intone.ui.classroom",
     "intone.ui.panel",
 )  # fmt: skip

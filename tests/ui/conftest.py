@@ -11,6 +11,15 @@ from fastapi.testclient import TestClient
 from playwright.sync_api import expect, sync_playwright
 
 from intone.db.store import Store
+from intone.registry.reading_results import (
+    Extra,
+    Pause,
+    ReadingOptions,
+    ReadingResult,
+    SoundMark,
+    ToneMark,
+    WordMark,
+)
 from intone.ui.server import create_app
 
 
@@ -55,7 +64,7 @@ def serving():
                 time.sleep(0.02)
             url = f"http://127.0.0.1:{listener.getsockname()[1]}"
             try:
-                yield SimpleNamespace(url=url, store=app.state.store, secret=app.state.gate.secret)
+                yield SimpleNamespace(url=url, app=app, store=app.state.store, secret=app.state.gate.secret)
             finally:
                 server.should_exit = True
                 thread.join()
@@ -68,6 +77,57 @@ def live(serving, tmp_path_factory):
     """One server, without Gradio, for the whole session: its `url`, `store` and owner's `secret`."""
     with serving(create_app(Store.open(tmp_path_factory.mktemp("live")), gradio=False)) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def site(serving, tmp_path_factory):
+    """Like `live`, with the Gradio pages too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GRADIO_TEMP_DIR", str(tmp_path_factory.mktemp("gradio")))
+        with serving(create_app(Store.open(tmp_path_factory.mktemp("site")))) as server:
+            yield server
+
+
+@pytest.fixture(scope="session")
+def examples():
+    """The first synthetic example of each kind."""
+    from intone.examples import EXAMPLES
+
+    return {example.kind: example for example in reversed(EXAMPLES)}
+
+
+@pytest.fixture
+def reading():
+    """A made-up Mandarin result with every kind of mark."""
+    tone = ToneMark(expected=(1,), heard=4, correct=False, contour=(4.0, 1.0, -3.0))
+    sounds = (SoundMark("sh", "s", 10), SoundMark("an", "an", 95))
+    words = (
+        WordMark(text="白", pinyin="bái", status="correct", score=96, start=0.1, end=0.4),
+        WordMark(text="日", pinyin="rì", status="omitted", score=0),
+        WordMark(text="依", pinyin="yī", status="correct", score=90, start=1.2, end=1.4, tones=(tone,)),
+        WordMark(
+            text="山", pinyin="shān", status="mispronounced", score=31, start=1.4, end=1.7, sounds=sounds
+        ),
+        WordMark(text="<b>", status="unjudged", after='，<img src="x">\n'),
+        WordMark(text="尽", pinyin="jìn", status="not_reached", after="。"),
+    )
+    return ReadingResult(
+        accuracy=61,
+        fluency=72,
+        total=63.7,
+        correct_per_minute=112,
+        completeness=67,
+        words=words,
+        extras=(Extra("repeated", 0.9, 1.2, before_word=2, heard="b ai"),),
+        pauses=(Pause(0.4, 0.9, 2, at_punctuation=False), Pause(1.7, 2, 5, at_punctuation=True)),
+        language="zh",
+        passage="白日依山<b>，尽。",
+        before="",
+        seconds=2,
+        scorer="made-up",
+        weights_hash="abc",
+        options=ReadingOptions(),
+    )
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,59 @@
+"""Runs the app until it is stopped."""
+
+import os
+import socket
+import threading
+import webbrowser
+
+import uvicorn
+
+from intone.db.store import Store
+from intone.errors import InputError
+from intone.ui.guard import LOOPBACK_HOSTS
+from intone.ui.public.warm_up import start_warming
+from intone.ui.server import create_app
+
+DEFAULT_PORT = 7860
+_PORTS_TRIED = 20
+
+
+def serve(host: str = "127.0.0.1", port: int | None = None, *, open_browser: bool = True) -> None:
+    """Without a `port`, takes the first free one from `DEFAULT_PORT` on."""
+    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    with _listen(host, port) as listener:
+        store = Store.open()
+        app = create_app(store, loopback=host in LOOPBACK_HOSTS)
+        shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        address = (
+            f"http://{f'[{shown_host}]' if ':' in shown_host else shown_host}:{listener.getsockname()[1]}"
+        )
+        link = f"{address}/sign-in"
+        # A chosen secret stays out of the log, which on a server others may read.
+        if not app.state.gate.secret_is_chosen:
+            link += f"?secret={app.state.gate.secret}"
+        print(f"Intone is running at {address}\nSign in as its owner: {link}", flush=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+        start_warming()
+        # An access log would hold the secrets of personal links.
+        config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=2)
+        try:
+            uvicorn.Server(config).run([listener])
+        finally:
+            store.close()
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    reason = ""
+    for tried in range(DEFAULT_PORT, DEFAULT_PORT + _PORTS_TRIED) if port is None else [port]:
+        try:
+            listener = socket.create_server((host, tried), family=family)
+        except (OSError, OverflowError) as error:
+            reason = str(error)
+        else:
+            # Connections inherit this. Without it, each small answer can wait 40 ms.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+    raise InputError(f"Intone cannot listen on {host}: {reason}.", f"Intone 无法在 {host} 上监听：{reason}。")

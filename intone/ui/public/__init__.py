@@ -1,0 +1,1 @@
+"""The Gradio pages and API, which anyone may use."""
