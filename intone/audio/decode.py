@@ -27,6 +27,7 @@ _ONLY_THE_GIVEN_BYTES = {
 }
 _BLOCK_SECONDS = 4
 _FULL_SCALE = 0.985
+_DAMAGED_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def _blocks(file: BinaryIO, max_seconds: float) -> Iterator[tuple[int, Samples]]
             raise _too_long(max_seconds)
         seconds = 0.0
         # Joined files can change their rate or layout midway.
-        for (rate, _, _), frames in groupby(container.decode(stream), key=_frame_format):
+        for (rate, _, _), frames in groupby(_frames(container.demux(stream)), key=_frame_format):
             planar = av.AudioResampler("fltp", frame_size=rate * _BLOCK_SECONDS)
             for frame in chain(frames, [None]):
                 for block in planar.resample(frame):
@@ -104,8 +105,23 @@ def _blocks(file: BinaryIO, max_seconds: float) -> Iterator[tuple[int, Samples]]
                         raise _too_long(max_seconds)
                     yield (
                         rate,
-                        np.stack([np.frombuffer(plane, np.float32, block.samples) for plane in block.planes]),
+                        np.stack(
+                            [np.frombuffer(bytes(plane), np.float32, block.samples) for plane in block.planes]
+                        ),
                     )
+
+
+def _frames(packets: Iterator["av.Packet[av.AudioStream]"]) -> Iterator[av.AudioFrame]:
+    """A stray bad packet, or a tag after the sound, is passed over. Many mean a damaged file."""
+    good = bad = 0
+    for packet in packets:
+        try:
+            yield from packet.decode()
+            good += packet.size > 0
+        except av.FFmpegError:
+            bad += 1
+    if bad > _DAMAGED_SHARE * (good + bad):
+        raise _damaged()
 
 
 def _frame_format(frame: av.AudioFrame) -> tuple[int, str, str]:

@@ -132,17 +132,13 @@ def _combinations(options: list[list[Part]]) -> list[tuple[Part, ...]]:
 
 @lru_cache(maxsize=8192)
 def _sounds(phrases: tuple[str, ...]) -> tuple[tuple[Pronunciation, ...], bool]:
-    """Every phrase's likeliest sounds, then their variants while there is room; and whether any is a guess."""
+    """Each phrase's likeliest sounds, then variants while there is room; and whether any is a guess."""
     ranked: list[tuple[int, Sounds]] = []
     guessed = False
     for phrase in phrases[:MAX_PRONUNCIATIONS]:
         words = [(known(word), word) if len(word) <= _LONGEST_WORD else ([], "") for word in phrase.split()]
-        variants = _combinations([found or _guess(word) for found, word in words])
+        variants = _combinations([found or compound(word) for found, word in words])
         guessed |= bool(variants) and not all(found for found, _ in words)
         ranked += enumerate(sum(parts, ()) for parts in variants)
     said = dict.fromkeys(phones for _, phones in sorted(ranked, key=lambda pair: pair[0]) if phones)
     return tuple(Pronunciation(phones) for phones in islice(said, MAX_PRONUNCIATIONS)), guessed
-
-
-def _guess(word: str) -> list[Sounds]:
-    return compound(word)

@@ -61,7 +61,7 @@ _VOICELESS = frozenset(("P", "T", "K", "F", "TH", "S", "SH", "CH"))
 def _lines() -> list[str]:
     """Sorted lines are searched as they are, which is several times quicker than parsing them all."""
     path = distribution("pocketsphinx").locate_file("pocketsphinx/model/en-us/cmudict-en-us.dict")
-    return sorted(path.read_text(encoding="utf-8").splitlines())
+    return sorted(path.read_bytes().decode().splitlines())
 
 
 def listed(word: str) -> list[Sounds]:

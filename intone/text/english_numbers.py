@@ -19,24 +19,25 @@ def _entries(table: str) -> dict[str, list[str]]:
 UNITS = _entries("""
     %=percent, °=degree(s), °c=degree(s) celsius/degree(s)/degree(s) c./degree(s) centigrade, ¢=cent(s),
     °f=degree(s) fahrenheit/degree(s)/degree(s) f., km=kilometer(s)/k. m., m=meter(s)/million/mile(s)/m.,
-    cm=centimeter(s)/c. m., mm=millimeter(s)/m. m., kg=kilogram(s)/kilo(s)/k. g., g=gram(s)/g., mg=milligram(s),
-    l=liter(s)/l., ml=milliliter(s)/m. l., mi=mile(s), ft=feet/foot, yd=yard(s), lb=pound(s), lbs=pounds,
-    oz=ounce(s), mph=mile(s) per hour/mile(s) an hour/m. p. h., km/h=kilometer(s) per hour/kilometer(s) an hour,
-    h=hour(s), hr=hour(s), hrs=hours, min=minute(s), mins=minutes, sec=second(s), am=a. m., pm=p. m.,
-    k=thousand/k., p=p./pence, tsp=teaspoon(s), tbsp=tablespoon(s), bc=b. c., ad=a. d., bce=b. c. e.
+    cm=centimeter(s)/c. m., mm=millimeter(s)/m. m., kg=kilogram(s)/kilo(s)/k. g., g=gram(s)/g.,
+    mg=milligram(s), l=liter(s)/l., ml=milliliter(s)/m. l., mi=mile(s), ft=feet/foot, yd=yard(s),
+    lb=pound(s), lbs=pounds, oz=ounce(s), mph=mile(s) per hour/mile(s) an hour/m. p. h.,
+    km/h=kilometer(s) per hour/kilometer(s) an hour, h=hour(s), hr=hour(s), hrs=hours, min=minute(s),
+    mins=minutes, sec=second(s), am=a. m., pm=p. m., k=thousand/k., p=p./pence, tsp=teaspoon(s),
+    tbsp=tablespoon(s), bc=b. c., ad=a. d., bce=b. c. e.
 """)
 ABBREVIATIONS = _entries("""
-    mr=mr, mrs=mrs, ms=ms, dr=doctor/drive, st=saint/street, mt=mount, prof=professor/prof, jr=junior, sr=senior,
-    capt=captain, lt=lieutenant, sgt=sergeant, ave=avenue/ave, rd=road, blvd=boulevard, etc=et cetera, vs=versus/v. s.,
-    e.g=e. g./for example, i.e=i. e./that is, dept=department, approx=approximately, ltd=limited, ph.d=p. h. d.,
-    jan=january/jan, feb=february/feb, apr=april, aug=august, sep=september, sept=september, oct=october,
-    nov=november, dec=december, tue=tuesday, tues=tuesday, thu=thursday, thurs=thursday, fri=friday,
-    &=and, +=plus, ×=times, ÷=divided by, @=at
+    mr=mr, mrs=mrs, ms=ms, dr=doctor/drive, st=saint/street, mt=mount, prof=professor/prof, jr=junior,
+    sr=senior, capt=captain, lt=lieutenant, sgt=sergeant, ave=avenue/ave, rd=road, blvd=boulevard,
+    etc=et cetera, vs=versus/v. s., e.g=e. g./for example, i.e=i. e./that is, dept=department,
+    approx=approximately, ltd=limited, ph.d=p. h. d., jan=january/jan, feb=february/feb, apr=april,
+    aug=august, sep=september, sept=september, oct=october, nov=november, dec=december, tue=tuesday,
+    tues=tuesday, thu=thursday, thurs=thursday, fri=friday, &=and, +=plus, ×=times, ÷=divided by, @=at
 """) | {"=": ["equals", "is", "equal"]}
 # Abbreviations only when a number follows: "No. 5", but "He said no."
-BEFORE_NUMBERS = _entries(
-    "no=number, p=page/p., pp=pages, vol=volume, fig=figure, ch=chapter, mar=march, jun=june, jul=july"
-)
+BEFORE_NUMBERS = _entries("""
+    no=number, p=page/p., pp=pages, vol=volume, fig=figure, ch=chapter, mar=march, jun=june, jul=july
+""")
 
 _LONGEST_AMOUNT, _LONGEST_NUMBER = 15, 40
 _AMOUNT = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.?\d+"

@@ -34,7 +34,7 @@ def syllables(spellings: Iterable[str]) -> list[Syllable]:
 def simplify(text: str) -> str:
     """One simplified character for each one given."""
     simple = _to_simplified(text)
-    if simple == text:
+    if simple == text or len(simple) != len(text):
         return text
     # Traditional 著 is also 着. OpenCC's Taiwan tables know that, but spoil 显著 and 什么.
     simple = re.sub("(?<![显土名原编巨专论卓昭执合所])著(?![名作称述者有书])|(?<=执)著", "着", simple)
@@ -44,6 +44,13 @@ def simplify(text: str) -> str:
 def every_reading(character: str) -> list[Syllable]:
     """Archaic ones included."""
     return syllables(PINYIN_DICT.get(ord(character), "").split(","))
+
+
+@cache
+def spoken_syllables() -> frozenset[tuple[str, ...]]:
+    """Pinyin can spell more, such as "fe", than any character uses."""
+    spellings = set(",".join(PINYIN_DICT.values()).split(","))
+    return frozenset(phones for phones, _ in syllables(spellings))
 
 
 @cache
@@ -127,6 +134,4 @@ def _with_full_tones(character: str, readings: list[Syllable]) -> list[Syllable]
     """A syllable that a word makes neutral keeps its full tone in careful reading and in Taiwan."""
     light = {phones for phones, tone in readings if tone == NEUTRAL}
     full = {phones for phones, tone in readings if tone != NEUTRAL}
-    if character in tables.PARTICLES:
-        return list(dict.fromkeys(readings))
     return list(dict.fromkeys(readings + [said for said in _alone(character) if said[0] in light - full]))

@@ -21,7 +21,7 @@ def parse_passage(text: str) -> Passage:
     """
     if len(text) > MAX_CHARACTERS:
         raise PassageError(
-            f"The passage has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Split it into parts.",
+            f"The passage has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Split it up.",
             f"文章有 {len(text):,} 个字符，上限为 {MAX_CHARACTERS:,} 个。请分成几段。",
         )
     shown, pins = take_pins(tidy(text))

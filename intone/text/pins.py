@@ -67,18 +67,21 @@ def _pinned(characters: str, note: str) -> list[list[Syllable]]:
 
 def _split(pinyin: str, most: int) -> list[Syllable]:
     """At most so many syllables, written apart or together, or none if that cannot be done."""
+    from intone.text.mandarin_lexicon import spoken_syllables
+
     splits: dict[int, list[Syllable]] = {0: []}
     for start in range(len(pinyin)):
         if start not in splits:
             continue
         if pinyin[start] in " '":
             splits[start + 1] = splits[start]
-        # Joined to the one before, a syllable cannot start with a vowel; nor is a lone consonant one.
+        # Joined to the one before, a syllable cannot start with a vowel.
         joined = start > 0 and pinyin[start - 1].isalpha()
         for end in range(start + 1, min(start + _LONGEST_SYLLABLE, len(pinyin)) + 1):
             with suppress(ValueError):
                 syllable = split_syllable(pinyin[start:end])
-                if not (joined and syllable[0][0][0] in "aoe") and not pinyin[start].isdigit():
+                starts_well = not (joined and syllable[0][0][0] in "aoe") and not pinyin[start].isdigit()
+                if starts_well and syllable[0] in spoken_syllables():
                     splits.setdefault(end, [*splits[start], syllable])
     syllables = splits.get(len(pinyin), [])
     return syllables if len(syllables) <= most else []

@@ -120,7 +120,7 @@ def _sounds(language: Language) -> dict[str, _Consonant | _Vowel]:
     for manner, place, plain, marked in _MANDARIN_ROWS if language == "zh" else _ENGLISH_ROWS:
         sounds |= {name: _Consonant(place, manner, name == marked) for name in (plain, marked) if name}
     for entry in _VOWELS[language].split():
-        name, (glide, nucleus, coda) = entry[:-4], entry[-3:]
+        name, (glide, nucleus, coda) = entry[:-4], tuple(entry[-3:])
         sounds[name] = _Vowel(*_NUCLEI[nucleus], glide.strip("-"), coda.strip("-"))
     return sounds
 

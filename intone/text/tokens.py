@@ -19,7 +19,7 @@ _INVISIBLE = re.compile(
 )
 # One character for one, so that positions hold for the text as written too.
 _PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，；"}
-_PLAIN_FORMS |= str.maketrans("‘’ʼ´`‐‑−–〜⁄￥﹪º\xa0\u202f\u3000", "'''''----~/¥%°   ")  # type: ignore[arg-type]
+_PLAIN_FORMS |= str.maketrans("‘’ʼ´`‐‑−–〜⁄￥﹪º\xa0\u202f\u3000", "'''''----~/¥%°   ")
 _SENTENCE_END = re.compile(r"[.!?。…]|\n\s*\n")
 _PHRASE_END = re.compile(r"[,，、;；:—―()\[\]【】•|]|--|\s-|-\s")
 _LIST_NUMBER = re.compile(
