@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 Sounds = tuple[str, ...]
 
@@ -61,7 +62,7 @@ _VOICELESS = frozenset(("P", "T", "K", "F", "TH", "S", "SH", "CH"))
 def _lines() -> list[str]:
     """Sorted lines are searched as they are, which is several times quicker than parsing them all."""
     path = distribution("pocketsphinx").locate_file("pocketsphinx/model/en-us/cmudict-en-us.dict")
-    return sorted(path.read_bytes().decode().splitlines())
+    return sorted(Path(str(path)).read_text(encoding="utf-8").splitlines())
 
 
 def listed(word: str) -> list[Sounds]:

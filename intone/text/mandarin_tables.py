@@ -39,6 +39,7 @@ TAIWAN = _entries("""
     哮xiao1 橙chen2
 """)
 TAIWAN_WORDS = _entries("""
+    什么shen3,me5
     垃圾le4,se4 法国fa4,guo2 头发tou2,fa3 理发li3,fa3 白发bai2,fa3 成绩cheng2,ji1 角色jiao3,se4
     主角zhu3,jiao3 说服shui4,fu2 包括bao1,gua1 尽快jin4,kuai4 尽量jin4,liang4 质量zhi2,liang4
     从容cong1,rong2 口吃kou3,ji2
