@@ -57,28 +57,30 @@ class StoredResult(Base):
 
     @classmethod
     def of(cls, result: EmotionResult | ReadingResult, recording_id: str, origin: Origin) -> Self:
-        content = _adapter(type(result)).dump_python(result, mode="json")
+        kind = "emotion" if isinstance(result, EmotionResult) else "reading"
+        content = _adapter(kind).dump_python(result, mode="json")
         row = cls(
             id=new_id(),
             recording_id=recording_id,
             origin=origin,
+            kind=kind,
             weights_hash=result.weights_hash,
             content=content,
         )
         if isinstance(result, EmotionResult):
-            row.kind, row.model, row.options = "emotion", result.model, {"voting": result.voting}
+            row.model, row.options = result.model, {"voting": result.voting}
             row.label, row.doubtful = result.label, result.unsure
         else:
-            row.kind, row.model, row.options = "reading", result.scorer, content["options"]
+            row.model, row.options = result.scorer, content["options"]
             row.accuracy, row.fluency, row.total = result.accuracy, result.fluency, result.total
             row.correct_per_minute, row.doubtful = result.correct_per_minute, result.doubtful
         return row
 
     def result(self) -> Any:
         """The `EmotionResult` or `ReadingResult`, as `kind` says. Call it while the session is open."""
-        return _adapter(_RESULT_TYPES[self.kind]).validate_python(self.content)
+        return _adapter(self.kind).validate_python(self.content)
 
 
 @cache
-def _adapter(result_type: type) -> TypeAdapter[Any]:
-    return TypeAdapter(result_type)
+def _adapter(kind: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_RESULT_TYPES[kind])

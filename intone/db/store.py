@@ -9,11 +9,13 @@ from typing import Any, Self, TypeVar
 from alembic import command
 from alembic.config import Config
 from sqlalchemy import URL, Connection, Engine, create_engine, delete, event
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from intone.db.audio_files import AudioFiles, AudioFolder
 from intone.db.base import Base, NotFoundError, all_tables, new_id
 from intone.db.recordings import StoredRecording
+from intone.errors import InputError
 from intone.folders import data_folder
 from intone.registry.weights import fingerprint
 
@@ -34,8 +36,17 @@ class Store:
     def open(cls, folder: Path | None = None) -> Self:
         """The store in `folder`, by default the user's data folder, created or migrated as needed."""
         folder = folder or data_folder()
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return cls(_sqlite_engine(folder / "intone.db"), AudioFolder(folder / "audio"), folder / "playable")
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            return cls(
+                _sqlite_engine(folder / "intone.db"), AudioFolder(folder / "audio"), folder / "playable"
+            )
+        except (OSError, DBAPIError) as error:
+            reason = error.orig if isinstance(error, DBAPIError) else error.strerror
+            raise InputError(
+                f"The data folder {folder} cannot be used: {reason}. INTONE_HOME chooses another.",
+                f"无法使用数据文件夹 {folder}：{reason}。可用 INTONE_HOME 另选位置。",
+            ) from error
 
     def close(self) -> None:
         self.engine.dispose()
@@ -103,7 +114,13 @@ class Store:
         """Deleted rows would otherwise stay readable in SQLite's write-ahead log."""
         if self.engine.dialect.name == "sqlite":
             with self.engine.raw_connection() as connection:
-                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                # A reader that outlasts this wait leaves the erasing to the next deletion, or to closing.
+                for pragma in (
+                    "busy_timeout=2000",
+                    "wal_checkpoint(TRUNCATE)",
+                    f"busy_timeout={_BUSY_SECONDS * 1000}",
+                ):
+                    connection.cursor().execute(f"PRAGMA {pragma}").fetchall()
 
     def _upgrade(self) -> None:
         config = Config()

@@ -78,7 +78,7 @@ def describe_word(word: WordMark, language: Language) -> list[str]:
 
 
 def _word(index: int, word: WordMark, language: Language) -> str:
-    classes = [word.status]
+    classes: list[str] = [word.status]
     if not all(tone.correct for tone in word.tones):
         classes.append("wrong-tone")
     if word.machine_status:

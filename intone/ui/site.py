@@ -20,11 +20,11 @@ class Section(NamedTuple):
 
 
 NAVIGATION = (
-    Section("/", Message("Reading", "朗读评分")),
-    Section("/emotion", Message("Emotion", "情绪识别")),
+    Section("/", Message("Reading", "朗读")),
+    Section("/emotion", Message("Emotion", "情绪")),
     Section("/panel", Message("Panel", "专家评审"), owner_only=True),
     Section("/classes", Message("Classes", "班级"), owner_only=True),
     Section("/history", Message("History", "历史记录"), owner_only=True),
-    Section("/compare", Message("Compare", "模型对比")),
-    Section("/models", Message("Models", "模型列表")),
+    Section("/compare", Message("Compare", "对比")),
+    Section("/models", Message("Models", "模型")),
 )

@@ -9,6 +9,7 @@ from intone.db.base import NotFoundError, all_tables
 from intone.db.links import find_holder, issue_link, revoke_links
 from intone.db.recordings import StoredRecording, StoredResult
 from intone.db.store import Store
+from intone.errors import InputError
 from intone.registry.emotion_results import ChunkResult, EmotionResult
 
 RESULT = EmotionResult(
@@ -92,6 +93,13 @@ def test_writers_of_two_stores_never_lose_an_update(tmp_path):
         list(pool.map(add_one, range(40)))
     with stores[1].reading() as db:
         assert db.get(StoredRecording, recording_id).seconds == 40
+
+
+def test_a_damaged_database_is_named_and_left_alone(tmp_path):
+    (tmp_path / "intone.db").write_bytes(b"some other file" * 100)
+    with pytest.raises(InputError, match="not a database"):
+        Store.open(tmp_path)
+    assert (tmp_path / "intone.db").read_bytes() == b"some other file" * 100
 
 
 def test_a_link_opens_one_role_until_it_is_replaced_or_revoked(store, tmp_path):

@@ -11,6 +11,7 @@ from fastapi.testclient import TestClient
 from playwright.sync_api import expect, sync_playwright
 
 from intone.db.store import Store
+from intone.examples import EXAMPLES
 from intone.registry.reading_results import (
     Extra,
     Pause,
@@ -91,8 +92,6 @@ def site(serving, tmp_path_factory):
 @pytest.fixture(scope="session")
 def examples():
     """The first synthetic example of each kind."""
-    from intone.examples import EXAMPLES
-
     return {example.kind: example for example in reversed(EXAMPLES)}
 
 

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 import gradio as gr
+from gradio.events import api
 
 from intone.analysis.emotion import recognise_emotion
 from intone.analysis.reading import DEFAULT_SCORER, score_reading
@@ -20,8 +21,8 @@ _endpoint = handler("anyone", on_error=lambda text: {"error": text})
 
 
 def add_api() -> None:
-    gr.api(emotion, api_name="emotion", **MODEL_QUEUE)
-    gr.api(read, api_name="read", **MODEL_QUEUE)
+    api(emotion, api_name="emotion", **MODEL_QUEUE)
+    api(read, api_name="read", **MODEL_QUEUE)
 
 
 @_endpoint

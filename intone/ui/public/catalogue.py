@@ -15,10 +15,12 @@ from intone.ui.public.handlers import MODEL_QUEUE, handler, html, html_block, si
 
 def compare_page(language: Language) -> None:
     t = translator(language)
-    html_block(html("public/compare.html", language, report=shipped_report()))
-    with gr.Column(elem_classes="owner-only"):
+    html_block(html("public/heading.html", language, page="compare"))
+    with gr.Accordion(
+        t("Evaluate on your own corpus", "用自己的语料评估"), open=False, elem_classes="owner-only"
+    ):
         source = gr.Textbox(
-            label=t("Evaluate on your own corpus", "用自己的语料评估"),
+            label=t("Manifest or folder", "清单文件或文件夹"),
             info=t(
                 "The path, on the machine that runs Intone, of a manifest (path, emotion, speaker) "
                 "or of the folder of IEMOCAP, CREMA-D, RAVDESS or EmoDB.",
@@ -28,6 +30,7 @@ def compare_page(language: Language) -> None:
         )
         button = gr.Button(t("Evaluate", "开始评估"), variant="primary")
         result = html_block(elem_id="result")
+    html_block(html("public/report.html", language, report=shipped_report()))
 
     @handler("owner")
     def evaluate(source: str, request: gr.Request, progress: gr.Progress = gr.Progress()) -> str:  # noqa: B008

@@ -1,6 +1,7 @@
 """Builds the Gradio pages in each language, and serves them inside the site's own frame."""
 
 import re
+import sys
 import warnings
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -58,7 +59,12 @@ def build_blocks(store: Store, language: Language) -> gr.Blocks:
     with blocks.route("models"):
         models_page(blocks, language)
     # A direct call would skip the queue.
-    return blocks.queue(api_open=False, default_concurrency_limit=8)
+    blocks.queue(api_open=False, default_concurrency_limit=8)
+    # By default the queue wakes a thousand times a second, and tabulates its whole past after every event.
+    queue = blocks._queue
+    queue.sleep_when_free, queue.progress_update_sleep_when_free = 0.015, 0.1
+    queue.ANAYLTICS_CACHE_FREQUENCY = sys.maxsize
+    return blocks
 
 
 def mount_public_pages(app: FastAPI) -> None:

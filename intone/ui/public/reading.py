@@ -39,6 +39,7 @@ def reading_page(blocks: gr.Blocks, store: Store, language: Language) -> None:
             rule = gr.Radio(
                 choices(RULES, language),
                 value=defaults.rule,
+                min_width=280,
                 label=t("Marking rule", "计分规则"),
                 info=t(
                     "Only the Putonghua test counts an inserted word as an error.",
@@ -54,6 +55,7 @@ def reading_page(blocks: gr.Blocks, store: Store, language: Language) -> None:
                 1,
                 defaults.fluency_weight,
                 step=0.05,
+                min_width=280,
                 label=t("Fluency's weight in the total, λ", "流利度在总分中的权重 λ"),
             )
             tones = gr.Checkbox(

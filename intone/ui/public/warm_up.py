@@ -10,13 +10,18 @@ from typing import Any
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tqdm import tqdm
 
+from intone.analysis.emotion import recognise_emotion
+from intone.analysis.reading import score_reading
 from intone.errors import IntoneError
+from intone.examples import EMOTION_EXAMPLES, READING_EXAMPLES
 
 _DELAY_SECONDS = 1.5
 """Lets the first page load before the imports take the processor."""
+_PATIENCE_SECONDS = 15
 
 _log = logging.getLogger(__name__)
 _downloads: list[Any] = []
+_fetching = threading.Event()
 
 
 class _WatchedBar(tqdm):  # type: ignore[misc]
@@ -26,6 +31,7 @@ class _WatchedBar(tqdm):  # type: ignore[misc]
 
 
 def start_warming() -> None:
+    _fetching.set()
     timer = threading.Timer(_DELAY_SECONDS, _warm)
     timer.daemon = True
     timer.start()
@@ -33,29 +39,28 @@ def start_warming() -> None:
 
 def wait_for_download(report: Callable[[float], object]) -> None:
     """Report the share of the encoder that has arrived, for as long as it is arriving."""
-    while bars := list(_downloads):
-        report(max(bar.n / (bar.total or float("inf")) for bar in bars))
+    # Offline it may never begin, and some models do without it.
+    give_up = time.monotonic() + _PATIENCE_SECONDS
+    while _fetching.is_set() and (_downloads or time.monotonic() < give_up):
+        if _downloads:
+            report(max(bar.n / (bar.total or float("inf")) for bar in _downloads))
         time.sleep(0.25)
 
 
-def download_encoder() -> None:
+def _download_encoder() -> None:
     from intone.audio.encoder import REPOSITORY
 
     if not try_to_load_from_cache(REPOSITORY, "model.safetensors"):
         with suppress(Exception):  # The first analysis tries again, and says what is wrong.
             hf_hub_download(REPOSITORY, "model.safetensors", tqdm_class=_WatchedBar)
-        _downloads.clear()
+    _fetching.clear()
 
 
 def _warm() -> None:
-    from intone import recognise_emotion, score_reading
-    from intone.examples import EXAMPLES
-
-    download_encoder()
+    _download_encoder()
     try:
-        recognise_emotion(EXAMPLES[0].path)
-        for example in EXAMPLES:
-            if example.kind == "reading":
-                score_reading(example.path, example.text)
+        recognise_emotion(EMOTION_EXAMPLES[0].path)
+        for example in {example.language: example for example in READING_EXAMPLES}.values():
+            score_reading(example.path, example.text)
     except IntoneError as error:
         _log.warning("%s", error)
