@@ -6,10 +6,9 @@ from intone.audio.quality import require_clear
 from intone.audio.recording import load_recording
 from intone.errors import ModelError
 from intone.registry.discovery import installed_registry
-from intone.registry.reading_results import ReadingOptions, ReadingResult
+from intone.registry.reading_results import DEFAULT_SCORER, ReadingOptions, ReadingResult
 from intone.text.parse import parse_passage
 
-DEFAULT_SCORER = "whisper-ctc"
 MAX_SECONDS = 20 * 60
 
 
@@ -53,3 +52,10 @@ def score_reading(
             options=options,
         )
     )
+
+
+def score_job(
+    job: tuple[AudioSource, str], *, scorer: str, options: ReadingOptions | None = None
+) -> ReadingResult:
+    """`score_reading` for one (recording, text) of a batch."""
+    return score_reading(*job, scorer=scorer, options=options)

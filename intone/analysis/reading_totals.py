@@ -19,11 +19,14 @@ def with_totals(result: ReadingResult) -> ReadingResult:
     """Work out the total, the correct words per minute and the completeness."""
     counts = Counter(word.status for word in result.words)
     # A word that cannot be judged took time to say, so leaving it out would count against the reader.
-    correct = counts["correct"] + counts["unjudged"]
+    correct = counts["correct"] + sum(
+        word.status == "unjudged" and word.start is not None for word in result.words
+    )
+    times = [time for word in result.words for time in (word.start, word.end) if time is not None] or [0]
+    first, last = min(times), max(times)
+    seconds = last - first
     if result.options.rule == "putonghua":
-        correct -= sum(extra.kind == "inserted" for extra in result.extras)
-    times = [time for word in result.words for time in (word.start, word.end) if time is not None]
-    seconds = max(times) - min(times) if times else 0
+        correct -= sum(extra.kind == "inserted" and first < extra.start < last for extra in result.extras)
     unread = counts["omitted"] + counts["not_reached"]
     return replace(
         result,

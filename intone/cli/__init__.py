@@ -5,6 +5,7 @@ runs the command, so that `--help` answers at once.
 """
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -14,12 +15,14 @@ from intone.errors import IntoneError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-_COMMANDS = ("serve", "emotion", "models", "agreement", "panel")
-_TRAINABLE: tuple[str, ...] = ("emotion",)
+_COMMANDS = ("serve", "emotion", "reading", "models", "agreement", "panel")
+_TRAINABLE = ("emotion", "reading")
 """Modules with `add_train(kinds)` and `add_evaluate(kinds)`."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A Western console cannot print Chinese.
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = _parser().parse_args(arguments)
     try:
         return options.run(options) or 0

@@ -6,6 +6,8 @@ from typing import Literal, get_args
 from intone.errors import InputError
 from intone.messages import Language
 
+DEFAULT_SCORER = "whisper-ctc"
+
 WordStatus = Literal["correct", "mispronounced", "omitted", "not_reached", "unjudged"]
 ExtraKind = Literal["repeated", "inserted", "self_corrected"]
 MarkingRule = Literal["cbm", "putonghua"]

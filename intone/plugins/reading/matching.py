@@ -1,0 +1,25 @@
+"""Whether a recording is a reading of the passage at all."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from intone.plugins.reading.following import Ways
+from intone.plugins.reading.hearing import Hearing
+from intone.plugins.reading.networks import BLANK
+from intone.plugins.reading.viterbi import Costs, best_path, build_graph, frame_scores
+
+# Other speech costs nearly as much as a wrong sound, so that even a very weak reading follows its text.
+_COSTS = Costs(wrong_sound=5.0, other_speech=4.0, skip=7.0, repeat=7.0, stop=2.0)
+
+
+def match_strength(hearing: Hearing, words: Sequence[Ways]) -> float:
+    """How much better the passage fits the recording than it fits the recording played backwards.
+
+    Any long text fits some speech by chance, and backwards speech measures that chance. The result is near
+    0 for another text and near 1 for a perfect reading.
+    """
+    graph = build_graph(words)
+    scores = frame_scores(hearing.log_probabilities, hearing.frames.speech, _COSTS)
+    gain = best_path(graph, scores, _COSTS)[1] - best_path(graph, scores[::-1], _COSTS)[1]
+    return gain / (_COSTS.other_speech * max(np.count_nonzero(hearing.likeliest != BLANK), 1))

@@ -1,0 +1,100 @@
+"""Sorts what a reader said into one attempt at each word, and repeats, corrections and insertions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from intone.plugins.reading.following import Ways, follow
+from intone.plugins.reading.hearing import Hearing
+from intone.plugins.reading.utterances import Utterance, describe
+from intone.plugins.reading.viterbi import Costs
+from intone.registry.reading_results import ExtraKind
+from intone.text.passage import Passage
+
+CORRECTION_SECONDS = 3.0
+"""A correction that comes later than this does not undo the error."""
+
+_SURELY_WRONG, _SURELY_RIGHT = 6.0, 0.0
+_FEWEST_INSERTED_SOUNDS = 2
+
+
+class Aside(NamedTuple):
+    """Speech that is not the reading of any word."""
+
+    kind: ExtraKind
+    utterances: Sequence[Utterance]
+    before_word: int
+
+
+@dataclass(frozen=True)
+class Trace:
+    passage: Passage
+    hearing: Hearing
+    attempts: dict[int, Utterance]
+    """The utterance that counts for each word that was read, by the word's index, in the passage's order."""
+    asides: list[Aside]
+
+
+def trace_reading(hearing: Hearing, passage: Passage, words: Sequence[Ways]) -> Trace:
+    utterances = describe(hearing, words, follow(hearing, words, Costs()))
+    attempts: dict[int, Utterance] = {}
+    asides: list[Aside] = []
+    place = 0
+    for run, following in _runs(utterances):
+        first = run[0]
+        if first.word is None:
+            if len(first.heard) >= _FEWEST_INSERTED_SOUNDS:
+                asides.append(Aside(_stray_kind(first, following, hearing), run, place))
+            continue
+        indices = range(first.word, first.word + len(run))
+        place = indices.stop
+        if first.word in attempts:
+            earlier = [attempts[index] for index in indices]
+            if _corrects(run, earlier):
+                asides.append(Aside("self_corrected", earlier, first.word))
+            elif _errors(run) < _errors(earlier) and not any(map(_surely_wrong, earlier)):
+                asides.append(Aside("repeated", earlier, first.word))
+            else:
+                asides.append(Aside("repeated", run, place))
+                continue
+        attempts.update(zip(indices, run, strict=True))
+    asides.sort(key=lambda aside: aside.utterances[0].start)
+    return Trace(passage, hearing, dict(sorted(attempts.items())), asides)
+
+
+def _runs(utterances: Sequence[Utterance]) -> Iterator[tuple[list[Utterance], Utterance | None]]:
+    """Each utterance on its own, but consecutive words read again as one run; and what follows it."""
+    read: set[int | None] = set()
+    run: list[Utterance] = []
+    for utterance, following in zip(utterances, [*utterances[1:], None], strict=False):
+        run.append(utterance)
+        word = utterance.word
+        if not (word is not None and following and following.word == word + 1 and {word, word + 1} <= read):
+            yield run, following
+            run = []
+        read.add(word)
+
+
+def _corrects(again: Sequence[Utterance], earlier: Sequence[Utterance]) -> bool:
+    return any(
+        _surely_wrong(old) and _errors([new]) == 0 and again[0].start - old.end <= CORRECTION_SECONDS
+        for old, new in zip(earlier, again, strict=True)
+    )
+
+
+def _surely_wrong(utterance: Utterance) -> bool:
+    return bool((utterance.doubts > _SURELY_WRONG).any())
+
+
+def _errors(run: Sequence[Utterance]) -> int:
+    return sum(bool((utterance.doubts > _SURELY_RIGHT).any()) for utterance in run)
+
+
+def _stray_kind(stray: Utterance, following: Utterance | None, hearing: Hearing) -> ExtraKind:
+    """A near miss or a false start just before a word is the reader's first try at it."""
+    if following is None or following.start - stray.end > CORRECTION_SECONDS:
+        return "inserted"
+    expected = [hearing.phones[output] for output in following.outputs]
+    likeness = SequenceMatcher(None, stray.heard, expected[: len(stray.heard) + 1]).ratio()
+    return "self_corrected" if likeness >= 0.5 else "inserted"
