@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, Literal, Self
 
 from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
 from sqlalchemy import JSON, ForeignKey, Index, String
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
@@ -57,28 +58,31 @@ class StoredResult(Base):
 
     @classmethod
     def of(cls, result: EmotionResult | ReadingResult, recording_id: str, origin: Origin) -> Self:
-        kind = "emotion" if isinstance(result, EmotionResult) else "reading"
-        content = _adapter(kind).dump_python(result, mode="json")
+        content = as_plain(result)
         row = cls(
             id=new_id(),
             recording_id=recording_id,
             origin=origin,
-            kind=kind,
             weights_hash=result.weights_hash,
             content=content,
         )
         if isinstance(result, EmotionResult):
-            row.model, row.options = result.model, {"voting": result.voting}
-            row.label, row.doubtful = result.label, result.unsure
+            row.kind, row.model, row.options = "emotion", result.model, {"voting": result.voting}
+            row.label, row.doubtful = result.label, content["unsure"]
         else:
-            row.model, row.options = result.scorer, content["options"]
-            row.accuracy, row.fluency, row.total = result.accuracy, result.fluency, result.total
-            row.correct_per_minute, row.doubtful = result.correct_per_minute, result.doubtful
+            row.kind, row.model, row.options = "reading", result.scorer, content["options"]
+            for column in ("accuracy", "fluency", "total", "correct_per_minute", "doubtful"):
+                setattr(row, column, content[column])
         return row
 
     def result(self) -> Any:
         """The `EmotionResult` or `ReadingResult`, as `kind` says. Call it while the session is open."""
         return _adapter(self.kind).validate_python(self.content)
+
+
+def as_plain(result: EmotionResult | ReadingResult) -> dict[str, Any]:
+    """A result in JSON's own types, even where a plugin has given NumPy's numbers."""
+    return to_jsonable_python(result, fallback=lambda value: value.tolist())
 
 
 @cache

@@ -1,5 +1,7 @@
 """What the macros in `emotion_view.html` draw."""
 
+from statistics import fmean
+
 from intone.analysis.emotion_voting import timeline as timeline
 from intone.evaluation.emotion_report import NO_ANSWER
 from intone.messages import Language, Message
@@ -53,7 +55,8 @@ def attention(result: EmotionResult) -> list[float]:
                 int(chunk.start * per_second), min(int(chunk.end * per_second) + 1, _ATTENTION_POINTS)
             )
             for step, point in enumerate(points):
-                totals[point] += chunk.attention[step * len(chunk.attention) // len(points)] / peak
+                first, last = (edge * len(chunk.attention) // len(points) for edge in (step, step + 1))
+                totals[point] += fmean(chunk.attention[first : max(last, first + 1)]) / peak
                 counts[point] += 1
     return [total / (count or 1) for total, count in zip(totals, counts, strict=True)] if any(counts) else []
 

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from intone.analysis.emotion_export import as_audacity_labels, as_csv
+from intone.db.recordings import as_plain
 from intone.files.spreadsheets import csv_bytes
 from intone.messages import Message
 from intone.registry.reading_results import ReadingResult
@@ -17,7 +17,7 @@ class Export(NamedTuple):
 
 
 def _as_json(result: Any) -> bytes:
-    return json.dumps(asdict(result), ensure_ascii=False).encode()
+    return json.dumps(as_plain(result), ensure_ascii=False).encode()
 
 
 def _words_as_csv(result: ReadingResult) -> bytes:

@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -14,11 +15,11 @@ from intone.registry.emotion_results import ChunkResult, EmotionResult
 
 RESULT = EmotionResult(
     label="sad",
-    unsure=False,
+    unsure=np.False_,
     probabilities={"sad": 0.75, "happy": 0.25},
     chunks=(ChunkResult(0, 2.5, "sad", {"sad": 0.75, "happy": 0.25}, (0.5, 0.5)),),
     seconds_per_label={"sad": 2.5},
-    seconds=2.5,
+    seconds=np.float32(2.5),
     waveform=(0.5, 1.0),
     model="made-up",
     weights_hash="abc",

@@ -16,8 +16,10 @@ from playwright.sync_api import expect
 from intone.audio import SAMPLE_RATE
 from intone.audio.decode import decode
 from intone.db.history import list_entries
+from intone.db.store import Store
 from intone.registry.discovery import installed_registry
 from intone.ui.public.uploads import upload_folder
+from intone.ui.server import create_app
 
 PATHS = {"reading": "/", "emotion": "/emotion"}
 
@@ -52,7 +54,7 @@ def intone_serve(home):
 
 
 def test_uploads_and_recordings_on_both_pages_are_in_history_after_a_restart(
-    open_page, examples, microphone_file, tmp_path
+    open_page, serving, examples, microphone_file, tmp_path
 ):
     with intone_serve(tmp_path) as server:
         page = open_page(server)
@@ -68,10 +70,10 @@ def test_uploads_and_recordings_on_both_pages_are_in_history_after_a_restart(
             visit(page, example)
             page.click("[data-record]")
             expect(page.locator("[data-stop]")).to_be_visible()
-            page.wait_for_timeout(1000 * len(samples) / SAMPLE_RATE)
+            page.wait_for_timeout(5000 if example.kind == "reading" else 2000)
             page.click("[data-stop]")
             expect(analyse(page)).to_have_text("Saved to History")
-    with intone_serve(tmp_path) as server:
+    with serving(create_app(Store.open(tmp_path), gradio=False)) as server:
         page.goto(f"{server.url}/history")
         entries = page.locator(".history a")
         expect(entries).to_have_count(4)

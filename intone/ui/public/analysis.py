@@ -8,7 +8,6 @@ import gradio as gr
 
 from intone.db.history import save_result
 from intone.db.store import Store
-from intone.examples import EXAMPLES
 from intone.messages import Language, Message
 from intone.registry.emotion_results import EmotionResult
 from intone.registry.reading_results import ReadingResult
@@ -22,13 +21,12 @@ from intone.ui.public.warm_up import wait_for_download
 _MAX_EMBEDDED_SECONDS = 20 * 60
 
 
-def recording_input(kind: str, max_seconds: float, language: Language) -> gr.Textbox:
+def recording_input(max_seconds: float, language: Language) -> gr.Textbox:
     """Shows the recorder, and returns the hidden field that carries an upload to a handler.
 
     `gr.Audio` would refuse webm and video files, and records with the browser's automatic gain.
     """
-    examples = [example for example in EXAMPLES if example.kind == kind]
-    html_block(html("public/recording_input.html", language, examples=examples, minutes=max_seconds // 60))
+    html_block(html("public/recording_input.html", language, minutes=max_seconds // 60))
     return gr.Textbox(visible="hidden")
 
 

@@ -3,7 +3,6 @@
 The answer has no `path`, which the client would take for a file to download.
 """
 
-from dataclasses import asdict
 from typing import Any
 
 import gradio as gr
@@ -11,6 +10,7 @@ from gradio.events import api
 
 from intone.analysis.emotion import recognise_emotion
 from intone.analysis.reading import DEFAULT_SCORER, score_reading
+from intone.db.recordings import as_plain
 from intone.registry.emotion_names import DEFAULT_FEATURES, DEFAULT_MODEL
 from intone.registry.emotion_results import Voting
 from intone.registry.reading_results import MarkingRule, ReadingOptions, Strictness
@@ -36,7 +36,7 @@ def emotion(
     """Judge how the voice in a recording sounds."""
     with take(dict(audio)) as upload:
         result = recognise_emotion(upload.path, model=model, features=features, voting=voting)
-    return asdict(result)
+    return as_plain(result)
 
 
 @_endpoint
@@ -56,4 +56,4 @@ def read(
             fluency_weight=fluency_weight, rule=rule, strictness=strictness, count_tones=count_tones
         )
         result = score_reading(upload.path, text, scorer=scorer, options=options)
-    return asdict(result)
+    return as_plain(result)

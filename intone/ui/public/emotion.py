@@ -8,6 +8,7 @@ import gradio as gr
 from intone.analysis.emotion import MAX_SECONDS, compare_models, recognise_emotion
 from intone.analysis.emotion_models import load_model
 from intone.db.store import Store
+from intone.examples import EMOTION_EXAMPLES
 from intone.messages import Language
 from intone.registry.discovery import installed_registry
 from intone.registry.emotion_names import (
@@ -31,7 +32,8 @@ def emotion_page(blocks: gr.Blocks, store: Store, language: Language) -> None:
     html_block(html("public/heading.html", language, page="emotion"))
     with gr.Row():
         with gr.Column():
-            recording = recording_input("emotion", MAX_SECONDS, language)
+            recording = recording_input(MAX_SECONDS, language)
+            html_block(html("public/examples.html", language, examples=EMOTION_EXAMPLES))
         with gr.Column():
             model = gr.Radio(_models(language), value=DEFAULT_MODEL, label=t("Model", "模型"))
             features = gr.Radio(list(FEATURES), value=DEFAULT_FEATURES, label=t("Features", "特征"))

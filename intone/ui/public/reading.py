@@ -7,6 +7,7 @@ import gradio as gr
 
 from intone.analysis.reading import DEFAULT_SCORER, MAX_SECONDS, score_reading
 from intone.db.store import Store
+from intone.examples import READING_EXAMPLES
 from intone.messages import Language
 from intone.registry.discovery import installed_registry
 from intone.registry.reading_results import MarkingRule, ReadingOptions, Strictness
@@ -32,7 +33,8 @@ def reading_page(blocks: gr.Blocks, store: Store, language: Language) -> None:
             elem_id="passage",
         )
         with gr.Column():
-            recording = recording_input("reading", MAX_SECONDS, language)
+            recording = recording_input(MAX_SECONDS, language)
+    html_block(html("public/examples.html", language, examples=READING_EXAMPLES))
     with gr.Accordion(t("Options", "选项"), open=False):
         scorer = gr.Radio(_scorers(language), value=DEFAULT_SCORER, label=t("Scorer", "评分器"))
         with gr.Row():
@@ -59,7 +61,9 @@ def reading_page(blocks: gr.Blocks, store: Store, language: Language) -> None:
                 label=t("Fluency's weight in the total, λ", "流利度在总分中的权重 λ"),
             )
             tones = gr.Checkbox(
-                defaults.count_tones, label=t("Count wrong Mandarin tones as errors", "声调读错也算错")
+                defaults.count_tones,
+                min_width=280,
+                label=t("Count wrong Mandarin tones as errors", "声调读错也算错"),
             )
     keep = gr.Checkbox(
         label=t("This recording may be kept for experts to rate", "同意保留这段录音，供专家评分"),
