@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, UploadFile
+from fastapi import APIRouter, Form, Request, UploadFile
 from fastapi.responses import Response
 
 from intone.classroom import collecting, forgetting, handover
@@ -22,23 +22,24 @@ from intone.registry.discovery import installed_registry
 from intone.registry.reading_results import MarkingRule, ReadingOptions, Strictness
 from intone.text.parse import parse_passage
 from intone.ui.access import AppStore
-from intone.ui.classroom.forms import Flag, Text
+from intone.ui.classroom.forms import Flag, Start, Text
 from intone.ui.classroom.queue import wake_scoring
 from intone.ui.pages import download, language_of, redirect, render
 
 router = APIRouter(prefix="/assignments/{assignment_id}")
 
-SHEETS_AT_ONCE = 60
+SHEETS_AT_ONCE = 50
 
 
 @router.get("")
-def assignment_page(request: Request, store: AppStore, assignment_id: str) -> Response:
+def assignment_page(request: Request, store: AppStore, assignment_id: str, start: Start = 0) -> Response:
     with store.reading() as db:
         view = overview(db, get_row(db, Assignment, assignment_id))
         return render(
             request,
             "classroom/assignment.html",
             view=view,
+            start=start,
             help_below=HELP_BELOW,
             studies=studies_taking_recordings(db),
             scorers=_scorers(view.assignment),
@@ -111,20 +112,17 @@ def export(request: Request, store: AppStore, assignment_id: str) -> Response:
 
 
 @router.get("/print")
-def print_page(
-    request: Request, store: AppStore, assignment_id: str, start: Annotated[int, Query(ge=0)] = 0
-) -> Response:
+def print_page(request: Request, store: AppStore, assignment_id: str, start: Start = 0) -> Response:
     with store.reading() as db:
         view = overview(db, get_row(db, Assignment, assignment_id))
         lines = [line for line in view.lines.values() if line.reading.total is not None]
-        end = start + SHEETS_AT_ONCE
-        sheets = [(line.pupil, marked_result(db, line.reading)) for line in lines[start:end]]
+        sheets = [(line.pupil, marked_result(db, line.reading)) for line in lines[start:][:SHEETS_AT_ONCE]]
     return render(
         request,
         "classroom/print.html",
         view=view,
         sheets=sheets,
-        next_start=end if end < len(lines) else None,
+        paging=(len(lines), start, SHEETS_AT_ONCE),
         words_to_practise=words_to_practise,
     )
 

@@ -17,7 +17,7 @@ from intone.db.classroom import SavedPassage, SchoolClass
 from intone.db.store import get_row
 from intone.files.text import read_text
 from intone.ui.access import AppStore
-from intone.ui.classroom.forms import Text, chosen_file, typed_or_chosen
+from intone.ui.classroom.forms import Start, Text, chosen_file, typed_or_chosen
 from intone.ui.pages import download, language_of, redirect, render
 
 router = APIRouter()
@@ -41,7 +41,9 @@ def create_class(store: AppStore, name: Text, roster: Text = "", file: UploadFil
 
 
 @router.get("/{class_id}")
-def class_page(request: Request, store: AppStore, class_id: str, added: int | None = None) -> Response:
+def class_page(
+    request: Request, store: AppStore, class_id: str, added: int | None = None, start: Start = 0
+) -> Response:
     with store.reading() as db:
         assignments, scored = assignments_of(db, class_id), trends.pupils_scored(db, class_id)
         recent = [assignment for assignment in assignments if assignment.id in scored][:_RECENT_ASSIGNMENTS]
@@ -55,6 +57,7 @@ def class_page(request: Request, store: AppStore, class_id: str, added: int | No
             trends=trends.trends(db, recent),
             passages=all_passages(db),
             added=added,
+            start=start,
             today=date.today(),
             grades=GRADES,
         )

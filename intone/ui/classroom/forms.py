@@ -2,12 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import Form, UploadFile
+from fastapi import Form, Query, UploadFile
 
 from intone.files.text import MAX_FILE_BYTES, read_text
 
 Text = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
+Start = Annotated[int, Query(ge=0)]
+"""How many of a long list's pupils come before this page."""
 
 
 def chosen_file(file: UploadFile | None) -> bytes | None:

@@ -106,3 +106,11 @@ def test_a_trend_has_a_point_for_each_assignment_in_order_of_date(school, owner)
     late, early = school.score()
     page = owner.get(f"/classes/pupils/{late.pupil_id}").text
     assert re.findall(r'readings/(\w+)"><circle', page)[:2] == [early.id, late.id]
+
+
+def test_a_long_roster_from_a_text_file_is_shown_a_page_at_a_time(school, owner):
+    roster = "\r\n".join(f"学生{number}" for number in range(100, 220)).encode("gbk")
+    first = owner.post(f"{school.home}/pupils", files={"file": ("名单.txt", roster)}).text
+    last = owner.get(school.home, params={"start": 100}).text
+    assert [page.count("/classes/pupils/") for page in (first, last)] == [100, 22]
+    assert 'href="?start=100"' in first and "学生219" in last

@@ -3,7 +3,7 @@
 const POLL_MILLISECONDS = 1500;
 
 async function refreshLiveParts() {
-  const response = await fetch(location.pathname, { headers: { accept: "text/html" } });
+  const response = await fetch(location.href, { headers: { accept: "text/html" } });
   if (!response.ok) return location.reload();
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelectorAll("[data-live]");
   document.querySelectorAll("[data-live]").forEach((part, index) => {

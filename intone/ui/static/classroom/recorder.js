@@ -51,26 +51,13 @@
 
   async function record() {
     show();
-    let stream;
     try {
-      // The browser's clean-up is made for calls, and blurs the quiet consonants that are being marked.
-      const audio = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
-      stream = await navigator.mediaDevices.getUserMedia({ audio });
+      recorder = await startRecorder(control("clock"));
     } catch {
       show("record", "instead");
       return say(notice, notice.dataset.noMicrophone, "warning");
     }
-    const started = Date.now();
-    const tick = () => (control("clock").textContent = new Date(Date.now() - started).toISOString().slice(14, 19));
-    const clock = setInterval(tick, 250);
-    recorder = new MediaRecorder(stream);
     recorder.ondataavailable = ({ data }) => send(data);
-    recorder.onstop = () => {
-      clearInterval(clock);
-      for (const track of stream.getTracks()) track.stop();
-    };
-    recorder.start();
-    tick();
     say(notice, "");
     show("stop", "discard");
   }
