@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from intone.cli import Commands
 from intone.cli.agreement import agreement_fields, interval_text, print_agreement
 from intone.errors import InputError
+from intone.registry.reading_results import DEFAULT_SCORER
 
 if TYPE_CHECKING:
     from intone.db.store import Store
@@ -40,7 +41,9 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--scale", choices=["fluency", "accuracy", "total"], default="fluency")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser = add("learn", _learn, "fit a new scorer's fluency to the study's consensus")
-    parser.add_argument("--base", default="", help="the scorer to start from (default: the default scorer)")
+    parser.add_argument(
+        "--base", default=DEFAULT_SCORER, help="the scorer to start from (default: %(default)s)"
+    )
     parser.add_argument("--name", default="", help="the new scorer's name (default: panel-1 and so on)")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser = add("export", _export, "write ratings, consensus and results")
@@ -144,13 +147,10 @@ def _errors_text(errors: "ScoreErrors | None") -> str:
 
 
 def _learn(store: "Store", options: Namespace) -> None:
-    from intone.analysis.reading import DEFAULT_SCORER
     from intone.panel.learning import learn
 
     with _progress_bar() as progress:
-        learned = learn(
-            store, _study_id(store, options), options.base or DEFAULT_SCORER, options.name, progress
-        )
+        learned = learn(store, _study_id(store, options), options.base, options.name, progress)
     print(json.dumps(asdict(learned)) if options.json else learned.message())
 
 

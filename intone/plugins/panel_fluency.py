@@ -1,4 +1,4 @@
-"""Scorers fitted to a panel: a built-in scorer whose fluency is corrected toward the experts' ratings."""
+"""Scorers fitted to a panel: a reading scorer whose fluency is corrected toward the experts' ratings."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

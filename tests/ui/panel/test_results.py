@@ -8,8 +8,7 @@ import pytest
 from intone import score_reading
 from intone.cli import main
 from intone.registry.discovery import installed_registry
-
-BASE = "whisper-ctc"
+from intone.registry.reading_results import DEFAULT_SCORER
 
 
 @pytest.fixture
@@ -53,7 +52,7 @@ def test_the_yardsticks_match_a_hand_calculation(lead):
 
 def test_an_empty_study_has_a_dashboard_and_too_little_to_learn_from(lead):
     assert lead.page("/results").count("undefined") == 3
-    lead.post("/learn", data={"base": BASE})
+    lead.post("/learn", data={"base": DEFAULT_SCORER})
     assert "Too few ratings" in finished(lead)
 
 
@@ -65,7 +64,7 @@ def test_rmse_leaves_out_what_the_scorer_learned_from(lead, fill, corpus_rows):
     misses = np.array(
         [score_reading(row["path"], row["text"]).fluency / 10 - float(row["fluency"]) for row in unseen]
     )
-    row = scorer_row(lead, BASE)
+    row = scorer_row(lead, DEFAULT_SCORER)
     assert (row["n"], row["learned_from"]) == (str(len(unseen)), "2")
     assert float(row["rmse"]) == pytest.approx((misses @ misses / (len(unseen) - 1)) ** 0.5, abs=1e-3)
 
@@ -79,12 +78,14 @@ def test_learning_a_stricter_panel_gives_a_new_scorer(lead, fill, corpus_rows, c
     assert learned["after"] < 0.75 * learned["before"]
 
     audio = Path(unheard["path"])
-    before, after = (score_reading(audio, unheard["text"], scorer=name) for name in (BASE, "strict"))
+    before, after = (
+        score_reading(audio, unheard["text"], scorer=name) for name in (DEFAULT_SCORER, "strict")
+    )
     assert 5 < before.fluency - after.fluency < 35
     assert (after.words, after.accuracy) == (before.words, before.accuracy)
     plugins = installed_registry().reading_plugins
     assert plugins["strict"].languages == ("en",)
-    assert plugins["strict"].trained_on() > plugins[BASE].trained_on()
+    assert plugins["strict"].trained_on() > plugins[DEFAULT_SCORER].trained_on()
     assert scorer_row(lead, "strict")["rmse"] == ""
     assert "withheld" in (page := lead.page("/results"))
     assert "The new scorer is “strict”" in page
