@@ -9,11 +9,11 @@ import gradio as gr
 from gradio.events import api
 
 from intone.analysis.emotion import recognise_emotion
-from intone.analysis.reading import DEFAULT_SCORER, score_reading
+from intone.analysis.reading import score_reading
 from intone.db.recordings import as_plain
 from intone.registry.emotion_names import DEFAULT_FEATURES, DEFAULT_MODEL
 from intone.registry.emotion_results import Voting
-from intone.registry.reading_results import MarkingRule, ReadingOptions, Strictness
+from intone.registry.reading_results import DEFAULT_SCORER, MarkingRule, ReadingOptions, Strictness
 from intone.ui.public.handlers import MODEL_QUEUE, handler
 from intone.ui.public.uploads import take
 

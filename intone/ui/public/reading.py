@@ -5,12 +5,12 @@ from typing import Any
 
 import gradio as gr
 
-from intone.analysis.reading import DEFAULT_SCORER, MAX_SECONDS, score_reading
+from intone.analysis.reading import MAX_SECONDS, score_reading
 from intone.db.store import Store
 from intone.examples import READING_EXAMPLES
 from intone.messages import Language
 from intone.registry.discovery import installed_registry
-from intone.registry.reading_results import MarkingRule, ReadingOptions, Strictness
+from intone.registry.reading_results import DEFAULT_SCORER, MarkingRule, ReadingOptions, Strictness
 from intone.ui.pages import translator
 from intone.ui.passage_view import RULES, STRICTNESS
 from intone.ui.public.analysis import on_click, present, recording_input, start_progress
