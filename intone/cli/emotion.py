@@ -28,6 +28,7 @@ def add_commands(commands: Commands) -> None:
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print JSON Lines")
     output.add_argument("--timeline", choices=("csv", "audacity"), help="print one recording's timeline")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on a Dask cluster, as tcp://HOST:8786")
     parser.set_defaults(run=_recognise)
 
 
@@ -94,7 +95,7 @@ def _recognise(options: Namespace) -> int:
     )
     if options.timeline:
         return _print_timeline(options, recognise)
-    outcomes = zip(options.paths, run_each(recognise, options.paths), strict=True)
+    outcomes = zip(options.paths, run_each(recognise, options.paths, options.scheduler), strict=True)
     return print_results(outcomes, as_json=options.json, describe=_describe)
 
 

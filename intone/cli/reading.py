@@ -40,6 +40,7 @@ def add_commands(commands: Commands) -> None:
         help="fluency's weight in the total, from 0 to 1 (%(default)s)",
     )
     parser.add_argument("--json", action="store_true", help="print JSON Lines")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on a Dask cluster, as tcp://HOST:8786")
     parser.set_defaults(run=_read)
 
 
@@ -92,7 +93,7 @@ def _read(options: Namespace) -> int:
         strictness=options.strictness,
         count_tones=options.tones,
     )
-    outcomes = run_each(partial(score_job, scorer=options.scorer, options=marking), jobs)
+    outcomes = run_each(partial(score_job, scorer=options.scorer, options=marking), jobs, options.scheduler)
     return print_results(zip(names, outcomes, strict=True), as_json=options.json, describe=_describe)
 
 
