@@ -54,28 +54,22 @@ def load_model(model: str, features: str = DEFAULT_FEATURES) -> EmotionModel:
             raise
         command = f"intone train emotion CORPUS --features opensmile --model {cell}"
         raise ModelError(
-            f"openSMILE's licence keeps its models from being shipped. Install intone[opensmile], then run: {command}",
+            "openSMILE's licence keeps its models from being shipped. "
+            f"Install intone[opensmile], then run: {command}",
             f"受 openSMILE 许可限制，其模型不随软件提供。请先安装 intone[opensmile]，再运行：{command}",
         ) from error
 
 
 def available_models() -> list[EmotionModel]:
     """Every model that can run here and now, which offline leaves out those that need the encoder."""
-    models, tried, working = [], set(), set()
+    loaded = []
     for name in sorted(installed_registry().emotion_plugins, key=_listing_order):
         with suppress(IntoneError):
-            model = load_model(name)
-            if (
-                isinstance(model.backend, SharesFeatures)
-                and (front_end := model.backend.front_end) not in working
-            ):
-                if front_end in tried:
-                    continue
-                tried.add(front_end)
-                front_end([np.zeros(SAMPLE_RATE // 2, np.float32)])
-                working.add(front_end)
-            models.append(model)
-    return models
+            loaded.append(load_model(name))
+    # One trial for each kind of features, as a download that fails can take long to do so.
+    kinds = [backend.front_end if isinstance(backend, SharesFeatures) else backend for _, backend in loaded]
+    runs = {kind: _runs(model) for kind, model in dict(zip(map(id, kinds), loaded, strict=True)).items()}
+    return [model for kind, model in zip(kinds, loaded, strict=True) if runs[id(kind)]]
 
 
 def score_chunks(
@@ -88,21 +82,48 @@ def score_chunks(
     for start in range(0, len(chunks), _CHUNKS_AT_ONCE):
         batch = chunks[start : start + _CHUNKS_AT_ONCE]
         shared: dict[object, tuple[Any, float]] = {}
-        for (plugin, backend), scores in zip(models, scored, strict=True):
-            if isinstance(backend, SharesFeatures):
-                if backend.front_end not in shared:
-                    shared[backend.front_end] = _timed(backend.front_end, batch)
-                features, seconds = shared[backend.front_end]
-                scores.feature_seconds += seconds
-                answers, seconds = _timed(backend.score_features, features)
-            else:
-                answers, seconds = _timed(backend.predict, batch)
-            _check(plugin, answers, len(batch))
-            scores.chunks += answers
-            scores.model_seconds += seconds
+        for model, scores in zip(models, scored, strict=True):
+            try:
+                _score_batch(model, batch, shared, scores)
+            except IntoneError:
+                raise
+            except Exception as error:  # Outside code can fail in any way.
+                name, reason = model.plugin.name, f"{type(error).__name__}: {error}"
+                raise ModelError(
+                    f"The model “{name}” failed. {reason}", f"模型“{name}”运行失败。{reason}"
+                ) from error
         if progress:
             progress((start + len(batch)) / len(chunks))
     return scored
+
+
+def _score_batch(
+    model: EmotionModel, batch: Sequence[Samples], shared: dict[object, tuple[Any, float]], scores: Scores
+) -> None:
+    plugin, backend = model
+    if isinstance(backend, SharesFeatures):
+        if backend.front_end not in shared:
+            shared[backend.front_end] = _timed(backend.front_end, batch)
+        features, seconds = shared[backend.front_end]
+        scores.feature_seconds += seconds
+        answers, seconds = _timed(backend.score_features, features)
+    else:
+        answers, seconds = _timed(backend.predict, batch)
+    probabilities = np.array([answer.probabilities for answer in answers])
+    if probabilities.shape != (len(batch), len(plugin.labels)) or not np.allclose(
+        probabilities.sum(1), 1, 0.01
+    ):
+        raise ValueError("Each chunk needs a probability for each label, summing to 1.")
+    scores.chunks += answers
+    scores.model_seconds += seconds
+
+
+def _runs(model: EmotionModel) -> bool:
+    try:
+        score_chunks([model], [np.random.default_rng(0).normal(0, 0.05, SAMPLE_RATE // 2).astype(np.float32)])
+    except IntoneError:
+        return False
+    return True
 
 
 def _listing_order(name: str) -> tuple[bool, str, int]:
@@ -113,14 +134,3 @@ def _listing_order(name: str) -> tuple[bool, str, int]:
 def _timed(work: Callable[[Any], Any], argument: Any) -> tuple[Any, float]:
     start = perf_counter()
     return work(argument), perf_counter() - start
-
-
-def _check(plugin: EmotionPlugin, answers: Sequence[ChunkScore], count: int) -> None:
-    if len(answers) != count or not all(
-        len(answer.probabilities) == len(plugin.labels) and abs(sum(answer.probabilities) - 1) < 0.01
-        for answer in answers
-    ):
-        raise ModelError(
-            f"The model “{plugin.name}” did not give each chunk a probability for each of its labels.",
-            f"模型“{plugin.name}”没有为每个片段给出各类别的概率。",
-        )

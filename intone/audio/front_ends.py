@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from intone.audio import SAMPLE_RATE, Samples, acoustic, encoder, smile
 
@@ -42,9 +43,18 @@ def equal_length_batches(items: Sequence[Sized], size: int) -> Iterator[list[int
 
 
 def _whisper(samples: Tensor) -> Tensor:
+    """For each tenth of a second: the layers' mean states, and how far the middle ones stray from the chunk's."""
     model = encoder.shared_encoder()
-    states = model.hidden_states(model.log_mel(samples), _WHISPER_LAYERS).flatten(2)
-    return states.unflatten(1, (samples.shape[1] // _GRAIN, -1)).mean(2).float().cpu()
+    states = model.hidden_states(model.log_mel(samples), _WHISPER_LAYERS)
+    middle = functional.layer_norm(states[:, :, 1:-1], (encoder.WIDTH,))
+    liveliness = (middle - middle.mean(1, keepdim=True)).abs()
+    steps = (samples.shape[1] // _GRAIN, -1)
+    return (
+        torch.cat([part.unflatten(1, steps).mean(2) for part in (states, liveliness)], 2)
+        .flatten(2)
+        .float()
+        .cpu()
+    )
 
 
 def _acoustic(samples: Tensor) -> Tensor:
@@ -70,7 +80,9 @@ def _side_by_side(frames: Tensor) -> Tensor:
 
 
 FRONT_ENDS = {
-    "whisper": FrontEnd(_whisper, f"{encoder.REPOSITORY}, layers {_WHISPER_LAYERS}, 10 steps a second"),
+    "whisper": FrontEnd(
+        _whisper, f"{encoder.REPOSITORY}, layers {_WHISPER_LAYERS} and liveliness, 10 steps a second"
+    ),
     "acoustic": FrontEnd(_acoustic, "mel, MFCC, chroma, ZCR, RMS and spectral shape, 25 steps a second"),
     "opensmile": FrontEnd(_opensmile, "ComParE 2016 descriptors and their functionals, 25 steps a second"),
 }

@@ -12,8 +12,8 @@ _HEADER = (
 
 def print_report(report: EmotionReport) -> None:
     print(
-        f"{report.corpus}, {report.split}: {report.clips} clips of {report.speakers} speakers, also joined into "
-        f"{report.joined_clips} of 6-15 s. Per cent, with 95% intervals by speaker.\n"
+        f"{report.corpus}, {report.split}: {report.clips} clips of {report.speakers} speakers, "
+        f"also joined into {report.joined_clips} of 6-15 s. Per cent, with 95% intervals by speaker.\n"
     )
     _print_table([_HEADER, *map(_cells, report.figures)])
     for row in report.figures:

@@ -10,7 +10,7 @@ from intone.registry.emotion_results import Voting
 
 SHIPPED_REPORT = Path(__file__).with_name("emotion_shipped.json")
 NO_ANSWER = "(no answer)"
-"""The last column of a confusion matrix that has one: clips that could not be judged, which count as wrong."""
+"""A confusion matrix's last label if any clips could not be judged. They count as wrong."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from intone.registry.weights import SHIPPED_FOLDER, WeightsFile, fingerprint
 
 SHIPPED_MODELS = SHIPPED_FOLDER / "emotion"
 QUALITY_FILE = "quality.json"
-"""Beside the weights: figures measured after training, by weights hash. An ensemble has no file to hold its own."""
+"""Figures measured after training, by weights hash, since an ensemble has no file to hold its own."""
 
 _UNSURE_BELOW = 0.6
 

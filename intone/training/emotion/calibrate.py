@@ -13,7 +13,7 @@ from intone.plugins.emotion.network import EmotionNetwork
 from intone.training.emotion.corpora import Clip
 from intone.training.emotion.examples import Example
 
-_PLAIN_READING_NEUTRAL = 0.86
+_PLAIN_READING_NEUTRAL = 0.85
 _TEMPERATURES = torch.logspace(-0.5, 1, 61)
 _NEUTRAL_BIASES = torch.linspace(-2, 4, 121)
 
@@ -50,6 +50,7 @@ def calibrate(network: EmotionNetwork, examples: Sequence[Example], labels: Sequ
     )
     network.classify.bias.add_(bias).div_(temperature)
     network.classify.weight.div_(temperature)
+    network.shortcut.div_(temperature)
     called = verdicts((logits + bias) / temperature).argmax(1)
     return float(mean_recall(confusion_matrix(targets[rated].numpy(), called[rated].numpy(), len(labels))))
 

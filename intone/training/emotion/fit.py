@@ -1,5 +1,6 @@
 """Trains one network, an epoch at a time, with a checkpoint after each."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,8 +27,12 @@ class Recipe:
     learning_rate: float
     distilled: float
     """The share of each target that is the probe's opinion, and not the label."""
-    shift: float
-    """The size of a random offset to all of a chunk's steps, which stands in for an unknown voice."""
+    shortcut: float
+    """The share of the finished model's logits that come straight from the probe."""
+    swapped: float
+    """The share of chunks that are moved to another speaker's voice, keeping their emotion."""
+    mixed: float
+    """How much pairs of chunks and their targets are blended: mixup's alpha."""
 
 
 class Lesson:
@@ -38,7 +43,12 @@ class Lesson:
     ) -> None:
         self.probe, self.recipe = probe, recipe
         self._weights = weights
-        self._steps = torch.cat([probe.reduce(example.features).half() for example in examples])
+        sizes = Counter(example.clip.corpus for example in examples)
+        self._donors = torch.tensor([1 / sizes[example.clip.corpus] for example in examples])
+        blocks = (examples[start : start + _BATCH] for start in range(0, len(examples), _BATCH))
+        self._steps = torch.cat(
+            [probe.reduce(torch.cat([example.features for example in block])).half() for block in blocks]
+        )
         self._lengths = torch.tensor([len(example.features) for example in examples])
         self._starts = self._lengths.cumsum(0) - self._lengths
         self._targets = functional.one_hot(targets).float().lerp(probe.probabilities, recipe.distilled)
@@ -56,10 +66,17 @@ class Lesson:
             length = int(lengths.float().quantile(0.25))
             skipped = ((lengths - length + 1).clamp(min=1) * torch.rand(_BATCH, 1)).long()
             features = self._steps[self._starts[batch, None] + (skipped + torch.arange(length)) % lengths]
-            yield (
-                features + self.recipe.shift * torch.randn_like(features[:, :1].float()),
-                self._targets[batch],
-            )
+            yield self._mix(self._swap_voices(features.float(), batch), self._targets[batch])
+
+    def _swap_voices(self, features: Tensor, batch: Tensor) -> Tensor:
+        """Lends emotion to the voices of plain readers too, so that a strange voice does not mean neutral."""
+        voices = self.probe.voices
+        others = voices[torch.multinomial(self._donors, _BATCH, replacement=True)]
+        return features + ((others - voices[batch]) * (torch.rand(_BATCH, 1) < self.recipe.swapped))[:, None]
+
+    def _mix(self, features: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+        share = torch.distributions.Beta(self.recipe.mixed, self.recipe.mixed).sample((_BATCH, 1))
+        return features.lerp(features.roll(1, 0), share[..., None]), targets.lerp(targets.roll(1, 0), share)
 
 
 def fit_network(lesson: Lesson, cell: str, *, seed: int, checkpoint: Path) -> EmotionNetwork:
@@ -81,16 +98,20 @@ def fit_network(lesson: Lesson, cell: str, *, seed: int, checkpoint: Path) -> Em
         for features, targets in lesson.batches():
             logits, _ = network(features.to(device))
             optimiser.zero_grad()
-            functional.cross_entropy(logits, targets.to(device), label_smoothing=0.05).backward()
+            functional.cross_entropy(logits, targets.to(device), label_smoothing=0.03).backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimiser.step()
             schedule.step()
         save_whole([part.state_dict() for part in parts], checkpoint)
-    return _on_raw_features(network.cpu().eval(), probe)
+    return _with_probe(network.cpu().eval(), probe, recipe.shortcut)
 
 
-def _on_raw_features(network: EmotionNetwork, probe: Probe) -> EmotionNetwork:
-    """Fold the probe's basis into the first layer, so that the network stands alone."""
+@torch.no_grad()
+def _with_probe(network: EmotionNetwork, probe: Probe, share: float) -> EmotionNetwork:
+    """Fold in the probe's basis and `share` of its logits, so that the network stands alone."""
     network.centre, network.scale = probe.centre, probe.scale
     network.project.weight = nn.Parameter(network.project.weight @ probe.basis.T)
+    network.shortcut = share * probe.basis @ probe.slopes
+    network.classify.weight.mul_(1 - share)
+    network.classify.bias.lerp_(probe.bias, share)
     return network

@@ -7,13 +7,14 @@ gives it features in which those matter less, and soft labels that carry over be
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
-from sklearn.linear_model import LogisticRegression
 from torch import Tensor
+from torch.nn.functional import cross_entropy, one_hot
 
 from intone.training.emotion.examples import Example
 
-_MOST_DIMENSIONS = 640
+_MOST_DIMENSIONS = 768
 _RIDGE = 1.0
 _CORPUS_PENALTY = 10.0
 
@@ -24,8 +25,13 @@ class Probe:
     scale: Tensor
     basis: Tensor
     """(width, dimensions). It shrinks each direction by how much it varies among speech of one emotion."""
+    slopes: Tensor
+    bias: Tensor
+    """With `slopes`, from a chunk's mean reduced features to logits."""
     probabilities: Tensor
     """(examples, classes)."""
+    voices: Tensor
+    """(examples, dimensions): where each example's speaker lies, emotion aside."""
 
     def reduce(self, features: Tensor) -> Tensor:
         return (features - self.centre) / self.scale @ self.basis
@@ -37,37 +43,74 @@ def fit_probe(examples: Sequence[Example], targets: Tensor, weights: Tensor) -> 
     centre = means.mean(0)
     scale = _spread(examples, means)
     means = (means - centre) / scale
-    principal = torch.linalg.eigh(means.T @ means).eigenvectors[:, -_MOST_DIMENSIONS:]
+    torch.manual_seed(0)
+    *_, principal = torch.svd_lowrank(means, min(_MOST_DIMENSIONS, *means.shape))
     means = means @ principal
 
     rated = torch.tensor([not example.clip.assumed for example in examples])
     weights = weights * rated / weights[rated].sum()
-    membership = torch.nn.functional.one_hot(targets) * weights[:, None]
+    membership = one_hot(targets) * weights[:, None]
     class_means = (membership / membership.sum(0)).T @ means
     residuals = means - class_means[targets]
-    offsets = _corpus_offsets(examples, residuals)
-    nuisance = (residuals.T * weights) @ residuals + _CORPUS_PENALTY * offsets.T @ offsets / len(offsets)
-    variances, directions = torch.linalg.eigh(nuisance)
+    variances, directions = torch.linalg.eigh(_nuisance(examples, residuals, rated))
     whitening = directions * (_RIDGE / (variances + _RIDGE)).sqrt()
 
-    scores = (means @ whitening @ (class_means @ whitening).T).numpy()
-    classifier = LogisticRegression(C=1e4, max_iter=1000).fit(scores, targets, sample_weight=1000 * weights)
-    return Probe(centre, scale, principal @ whitening, torch.tensor(classifier.predict_proba(scores)).float())
+    means, discriminants = means @ whitening, (class_means @ whitening).T
+    slopes, bias = _logistic_regression(means @ discriminants, targets, weights)
+    slopes = discriminants @ slopes
+    voices, speakers = _group_means([example.clip.speaker_fingerprint() for example in examples], residuals)
+    return Probe(
+        centre,
+        scale,
+        principal @ whitening,
+        slopes,
+        bias,
+        (means @ slopes + bias).softmax(1),
+        (voices @ whitening)[speakers],
+    )
+
+
+def _logistic_regression(scores: Tensor, targets: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
+    """Slopes and a bias for every class, even of two. Smoothed targets keep them finite on separable scores."""
+    spread, classes = scores.std().clamp(min=1e-6), scores.shape[1]
+    slopes, bias = torch.zeros(classes, classes, requires_grad=True), torch.zeros(classes, requires_grad=True)
+    optimiser = torch.optim.LBFGS([slopes, bias], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        losses = cross_entropy(
+            scores / spread @ slopes + bias, targets, reduction="none", label_smoothing=0.01
+        )
+        total = losses @ weights
+        total.backward()
+        return total.detach()
+
+    optimiser.step(loss)
+    return slopes.detach() / spread, bias.detach()
 
 
 def _spread(examples: Sequence[Example], means: Tensor) -> Tensor:
-    """Each feature's spread between chunks, but not so far under its spread between steps as to blow it up."""
+    """Each feature's spread between chunks, or a third of that between steps if it is more."""
     steps = torch.cat([example.features for example in examples[:: 1 + len(examples) // 1000]]).float()
     return torch.maximum(means.std(0), steps.std(0) / 3).clamp(min=1e-3)
 
 
-def _corpus_offsets(examples: Sequence[Example], residuals: Tensor) -> Tensor:
-    """Where each corpus's speech lies, emotion aside. With one corpus, that is nowhere."""
+def _nuisance(examples: Sequence[Example], residuals: Tensor, rated: Tensor) -> Tensor:
+    """The covariance of what is not emotion: variation within one corpus and label, and between corpora."""
     corpora = [example.clip.corpus for example in examples]
-    offsets = torch.stack(
-        [
-            residuals[torch.tensor([corpus == name for corpus in corpora])].mean(0)
-            for name in sorted(set(corpora))
-        ]
+    group_means, groups = _group_means([f"{e.clip.corpus}/{e.clip.label}" for e in examples], residuals)
+    # A small corpus counts as much as a large one here, since it shows other ways for speech to vary.
+    offsets, numbers = _group_means(corpora, residuals)
+    weights = rated / numbers.bincount()[numbers]
+    within = residuals - group_means[groups]
+    offsets -= offsets.mean(0)
+    return (within.T * weights / weights.sum()) @ within + _CORPUS_PENALTY * offsets.T @ offsets / len(
+        offsets
     )
-    return offsets - offsets.mean(0)
+
+
+def _group_means(groups: Sequence[str], rows: Tensor) -> tuple[Tensor, Tensor]:
+    """The mean of each group's rows, and each row's group number."""
+    numbers = torch.from_numpy(np.unique(groups, return_inverse=True)[1])
+    sizes = numbers.bincount()[:, None]
+    return rows.new_zeros(len(sizes), rows.shape[1]).index_add_(0, numbers, rows) / sizes, numbers

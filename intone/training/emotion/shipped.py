@@ -13,7 +13,7 @@ from intone.training.emotion.train import RECIPES, train_family
 LABELS = ("angry", "happy", "neutral", "sad")
 PLAIN_READING = {"speechocean762": "speechocean762", "Common Voice": "common-voice-zh"}
 
-_SHARES = {"CREMA-D": 1.0, "EmoDB": 0.2, "speechocean762": 0.1}
+_SHARES = {"CREMA-D": 1.0, "EmoDB": 0.1, "speechocean762": 0.1}
 _LICENCE = "MIT; learned from CREMA-D (ODbL), EmoDB (CC0) and speechocean762 (CC BY 4.0)"
 
 

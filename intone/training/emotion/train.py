@@ -24,9 +24,15 @@ from intone.training.emotion.probe import fit_probe
 from intone.training.emotion.splits import split_by_speaker
 
 RECIPES = {
-    "whisper": Recipe(disguises=5, epochs=12, learning_rate=2e-3, distilled=0.6, shift=0.3),
-    "acoustic": Recipe(disguises=3, epochs=25, learning_rate=3e-3, distilled=0.0, shift=0.3),
-    "opensmile": Recipe(disguises=1, epochs=12, learning_rate=2e-3, distilled=0.2, shift=0.5),
+    "whisper": Recipe(
+        disguises=5, epochs=15, learning_rate=1e-3, distilled=0.4, shortcut=0.5, swapped=0.3, mixed=0.4
+    ),
+    "acoustic": Recipe(
+        disguises=3, epochs=25, learning_rate=3e-3, distilled=0.0, shortcut=0.0, swapped=0.3, mixed=0.2
+    ),
+    "opensmile": Recipe(
+        disguises=0, epochs=15, learning_rate=2e-3, distilled=0.2, shortcut=0.3, swapped=0.3, mixed=0.4
+    ),
 }
 
 
