@@ -14,7 +14,7 @@ def require_clear(recording: Recording) -> None:
     """Raise `AudioError` if clipping or noise would be marked as the reader's errors."""
     if clipped_speech_share(recording) > MAX_CLIPPED_SHARE:
         raise AudioError(
-            "Please record again: the sound is clipped. Move back from the microphone or turn its level down.",
+            "Please record again: the sound is clipped. Move back from the microphone or turn it down.",
             "请重新录音：声音过大，已经削波失真。请离麦克风远一些，或调低录音音量。",
         )
     if signal_to_noise_db(recording) < MIN_SIGNAL_TO_NOISE_DB:

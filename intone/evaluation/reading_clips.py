@@ -1,11 +1,14 @@
 """Labelled readings, from a manifest."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from intone.errors import InputError
 from intone.files.tables import Row, read_table
+from intone.registry.weights import fingerprint
 from intone.text.parse import parse_passage
 from intone.text.passage import Passage
 
@@ -47,11 +50,29 @@ def read_clips(manifest: Path) -> list[Clip]:
     return [_clip(row, words) for row in table.rows]
 
 
+def hold_out(clips: Sequence[Clip], fold: int, folds: int) -> tuple[list[Clip], list[Clip]]:
+    """The clips of the speakers outside one fold, and of those in it."""
+    speakers = sorted({clip.speaker for clip in clips})
+    if len(speakers) < 2:
+        raise InputError(
+            "Training needs a “speaker” column with at least two speakers, so that some can be held out.",
+            "训练需要“speaker”（说话人）一列，且至少有两位说话人，以便留出验证。",
+        )
+    held = set(speakers[fold::folds])
+    return [clip for clip in clips if clip.speaker not in held], [
+        clip for clip in clips if clip.speaker in held
+    ]
+
+
+def fingerprints(clips: Sequence[Clip]) -> set[str]:
+    return {fingerprint(clip.path.read_bytes()) for clip in clips if clip.path.is_file()}
+
+
 def _clip(row: Row, words: dict[str, list[WordRating]]) -> Clip:
     return Clip(
         path=row.path(),
         text=row["text"] if row["pinyin_said"] else row.text("text"),
-        speaker=row["speaker"] or row["path"],
+        speaker=row["speaker"],
         split=row["split"].lower(),
         said=tuple(row["pinyin_said"].split()),
         age=row.number("age") if row["age"][:1].isdigit() else None,

@@ -11,14 +11,14 @@ from intone.audio import SAMPLE_RATE, Samples
 from intone.audio.recording import load_recording
 from intone.audio.speech import Span
 
-_MARGIN_SECONDS = 0.3
+MARGIN_SECONDS = 0.3
 
 
-def spoken_part(path: Path) -> tuple[Samples, float]:
-    """A clip without the silence at its ends, and how many seconds were cut from its start."""
+def spoken_part(path: Path) -> Samples:
+    """A clip without the silence at its ends."""
     recording = load_recording(path, max_seconds=600)
-    start = max(recording.speech[0].start - _MARGIN_SECONDS, 0)
-    return Span(start, recording.speech[-1].end + _MARGIN_SECONDS).of(recording.samples), start
+    start = max(recording.speech[0].start - MARGIN_SECONDS, 0)
+    return Span(start, recording.speech[-1].end + MARGIN_SECONDS).of(recording.samples)
 
 
 def join_texts(sentences: Sequence[str]) -> str:
@@ -36,4 +36,4 @@ def wav_bytes(samples: Samples) -> bytes:
 
 def splice(paths: Sequence[Path], sentences: Sequence[str]) -> tuple[bytes, str]:
     """A WAV file of the clips in order, and the passage that it is a reading of."""
-    return wav_bytes(np.concatenate([spoken_part(path)[0] for path in paths])), join_texts(sentences)
+    return wav_bytes(np.concatenate([spoken_part(path) for path in paths])), join_texts(sentences)

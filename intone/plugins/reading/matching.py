@@ -10,7 +10,7 @@ from intone.plugins.reading.networks import BLANK
 from intone.plugins.reading.viterbi import Costs, best_path, build_graph, frame_scores
 
 # Other speech costs nearly as much as a wrong sound, so that even a very weak reading follows its text.
-_COSTS = Costs(wrong_sound=5.0, other_speech=4.0, skip=7.0, repeat=7.0, stop=2.0)
+_COSTS = Costs(wrong_sound=5.0, other_speech=4.0, skip=7.0, repeat=7.0, stop=2.0, temperature=1.0)
 
 
 def match_strength(hearing: Hearing, words: Sequence[Ways]) -> float:
@@ -22,4 +22,4 @@ def match_strength(hearing: Hearing, words: Sequence[Ways]) -> float:
     graph = build_graph(words)
     scores = frame_scores(hearing.log_probabilities, hearing.frames.speech, _COSTS)
     gain = best_path(graph, scores, _COSTS)[1] - best_path(graph, scores[::-1], _COSTS)[1]
-    return gain / (_COSTS.other_speech * max(np.count_nonzero(hearing.likeliest != BLANK), 1))
+    return gain / (_COSTS.other_speech * max(int(np.count_nonzero(hearing.likeliest != BLANK)), 1))

@@ -24,6 +24,8 @@ from intone.plugins.reading.trace import trace_reading
 from intone.registry.reading_results import Assessment, ReadingOptions
 from intone.text.passage import Passage
 
+_FULL_PHRASE_WORDS = 6
+
 
 @dataclass(frozen=True)
 class LanguageModel:
@@ -80,7 +82,8 @@ def _over_phrases(scores: Matrix, phrases: Sequence[Phrase]) -> float:
 
 
 def _sizes(phrases: Sequence[Phrase]) -> list[int]:
-    return [len(phrase.attempts) for phrase in phrases]
+    """Phrases weigh alike, as they do when experts rate them one by one, unless they are very short."""
+    return [min(len(phrase.attempts), _FULL_PHRASE_WORDS) for phrase in phrases]
 
 
 def _not_the_passage() -> WrongPassageError:

@@ -15,7 +15,7 @@ from intone.plugins.reading.sounds import sound_posteriors
 # A sound peaks a little after it starts, and the last one of a word is drawn out before a pause.
 _LEAD_FRAMES = 2
 _TAIL_FRAMES = 14
-_SURELY_DROPPED = 0.9
+_SURELY_DROPPED = 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +37,12 @@ class Utterance:
     @property
     def doubts(self) -> NDArray[np.float64]:
         """The log odds that each expected sound was not said."""
-        right = self.posteriors[np.arange(len(self.outputs)), self.outputs]
-        return np.log(np.maximum(1 - right, 1e-7) / np.maximum(right, 1e-9))
+        return _doubts(self.posteriors, self.outputs)
+
+
+def _doubts(posteriors: NDArray[np.float64], outputs: Sequence[int]) -> NDArray[np.float64]:
+    right = posteriors[np.arange(len(outputs)), outputs]
+    return np.log(np.maximum(1 - right, 1e-7) / np.maximum(right, 1e-9))
 
 
 def describe(hearing: Hearing, words: Sequence[Ways], events: Sequence[Event]) -> list[Utterance]:
@@ -59,8 +63,8 @@ def describe(hearing: Hearing, words: Sequence[Ways], events: Sequence[Event]) -
     parts = np.split(posteriors, np.cumsum([len(outputs) for outputs in expected]))
     said = [
         index
-        for index, outputs in enumerate(expected)
-        if not outputs or parts[index][:, BLANK].min() < _SURELY_DROPPED
+        for index, (outputs, part) in enumerate(zip(expected, parts, strict=False))
+        if not outputs or (part.argmax(1) != BLANK).any() or _doubts(part, outputs).sum() < _SURELY_DROPPED
     ]
     times = hearing.frames.times
     utterances = []

@@ -27,13 +27,15 @@ _IMPOSSIBLE = np.float32(-1e9)
 
 class Costs(NamedTuple):
     wrong_sound: float = 5.0
-    other_speech: float = 2.5
+    other_speech: float = 2.8
     """For each frame of sound that is not in the passage."""
     insertion: float = 3.0
     skip: float = 6.0
-    repeat: float = 4.5
+    repeat: float = 3.3
     per_word_jumped: float = 0.2
     stop: float = 4.0
+    temperature: float = 1.6
+    """Log probabilities are divided by this, since recognisers are surer than they should be."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,8 @@ def build_graph(words: Sequence[Sequence[Sequence[int]]]) -> Graph:
 
 def frame_scores(log_probabilities: Floats, speech: NDArray[np.bool_], costs: Costs) -> Floats:
     """What each column scores in each frame. A wrong sound has a bounded cost, however sure it is."""
-    scores = np.maximum(log_probabilities - log_probabilities.max(1, keepdims=True), -costs.wrong_sound)
+    relative = (log_probabilities - log_probabilities.max(1, keepdims=True)) / costs.temperature
+    scores = np.maximum(relative, -costs.wrong_sound)
     blank, sound = scores[:, BLANK], scores[:, BLANK + 1 :].max(1) - 1
     within_word = blank - 0.3 * ~speech
     unknown_word = np.maximum(within_word, sound)

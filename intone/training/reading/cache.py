@@ -19,6 +19,8 @@ MAX_CLIP_SECONDS = 120
 
 def cache_frames(path: Path, language: Language, front_end: FrontEnd, variant: int) -> Path:
     """The file that holds a clip's frames. Variant 0 is the clip as it is."""
+    if not path.is_file():
+        raise AudioError("The file does not exist.", "文件不存在。")
     name = fingerprint(path.read_bytes())
     file = cache_folder() / "reading" / front_end.__name__ / f"{name}-{language}{variant}.safetensors"
     if file.exists():

@@ -1,6 +1,7 @@
 """From clips to a trained recogniser. Each finished one is cached, so an interrupted run resumes."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import torch
@@ -14,6 +15,7 @@ from intone.messages import Language
 from intone.plugins.reading.hearing import Hearing, hear
 from intone.plugins.reading.networks import EncoderHead, Recogniser
 from intone.registry.weights import fingerprint
+from intone.text.distance import edit_distance
 from intone.text.phones import PHONES
 from intone.training.reading.cache import cache_frames, read_frames
 from intone.training.reading.ctc import Example, train_recogniser
@@ -56,6 +58,18 @@ def fit_recogniser(recipe: Recipe, clips: Sequence[Clip], start: Recogniser | No
 def hear_clip(recogniser: Recogniser, clip: Clip, variant: int = 0) -> Hearing:
     file = cache_frames(clip.path, clip.passage.language, recogniser.front_end, variant)
     return hear(recogniser, read_frames(file))
+
+
+def phone_error(recogniser: Recogniser, clips: Sequence[Clip]) -> float:
+    """Edits from the sounds decoded with no passage to each text's likeliest, over the number of those."""
+    edits = sounds = 0.0
+    for clip in clips:
+        if all(word.pronunciations for word in clip.passage.words):
+            expected = [phone for word in clip.passage.words for phone in word.pronunciations[0].phones]
+            with suppress(AudioError):
+                edits += edit_distance(expected, hear_clip(recogniser, clip).decoded())
+                sounds += len(expected)
+    return edits / max(sounds, 1)
 
 
 def _examples(recipe: Recipe, clips: Sequence[Clip]) -> list[Example]:

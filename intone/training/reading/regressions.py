@@ -20,7 +20,7 @@ _PHRASE_CENTRES = 3000
 def fit_expert_rater(
     evidence: Sequence[PhraseEvidence], ratings: Matrix, word_ratings: Matrix, speakers: Sequence[str]
 ) -> ExpertRater:
-    """`ratings` holds each phrase's accuracy and fluency, and `word_ratings` each of their words' accuracy."""
+    """`ratings` holds each phrase's accuracy and fluency, and `word_ratings` its words' accuracy."""
     timings, sounds, voices = phrase_rows(evidence)
     fluency = fit_timing(timings, ratings[:, 1])
     accuracy = fit_linear(np.c_[sounds, timings], ratings[:, 0], penalty=50)

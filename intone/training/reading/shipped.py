@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor
 
-from intone.evaluation.reading_clips import Clip, read_clips
+from intone.evaluation.reading_clips import Clip, fingerprints, hold_out, read_clips
 from intone.plugins.reading import SHIPPED_SCORERS
 from intone.plugins.reading.evidence import phrase_evidence, timing
 from intone.plugins.reading.loading import NETWORKS
@@ -15,7 +15,7 @@ from intone.plugins.reading.networks import DeepSpeech, EncoderHead, Recogniser
 from intone.plugins.reading.paper import FluencyNetwork, phrase_spectrogram
 from intone.plugins.reading.raters import Calibration, ExpertRater
 from intone.plugins.reading.regression import Linear
-from intone.registry.weights import WeightsFile, fingerprint
+from intone.registry.weights import WeightsFile
 from intone.training.reading.calibration import Traced, calibrate, fit_probe, trace_clips
 from intone.training.reading.fluency_networks import Rated, train_fluency
 from intone.training.reading.recognisers import Recipe, fit_recogniser
@@ -34,7 +34,7 @@ _ENGLISH = "speechocean762"
 _LICENCE = "CC BY-SA 4.0"
 
 _MANDARIN_HEAD = Recipe(EncoderHead, "zh", epochs=13, variants=3)
-_ENGLISH_HEAD = Recipe(EncoderHead, "en", epochs=10, variants=3)
+_ENGLISH_HEAD = Recipe(EncoderHead, "en", epochs=8, variants=3)
 _MANDARIN_DEEPSPEECH = Recipe(DeepSpeech, "zh", epochs=6, variants=2)
 _ENGLISH_DEEPSPEECH = Recipe(DeepSpeech, "en", epochs=14, variants=2)
 _FOLDS = 3
@@ -58,7 +58,7 @@ def train_default(corpora: Path) -> None:
     # Ratings are fitted to what a recogniser makes of speakers that it has not learned from.
     readings: list[Traced] = []
     for fold in range(_FOLDS):
-        seen, unseen = _hold_out(english_clips, fold, _FOLDS)
+        seen, unseen = hold_out(english_clips, fold, _FOLDS)
         readings += trace_clips(fit_recogniser(_ENGLISH_HEAD, seen, mandarin), unseen)
     calibration = calibrate(readings)
     rater = _fit_rater(readings, calibration)
@@ -86,12 +86,12 @@ def train_paper(corpora: Path) -> None:
     network = fit_paper_fluency(corpora, english, layers=3, attention=True)
     card = {"features": "spectrogram", "corpora": [_CREDITS[_ENGLISH]], "licence": _LICENCE}
     WeightsFile.save(
-        PAPER_FOLDER / "fluency.safetensors", network.state_dict(), card, _fingerprints(seen + unseen)
+        PAPER_FOLDER / "fluency.safetensors", network.state_dict(), card, fingerprints(seen + unseen)
     )
 
 
 def paper_split(corpora: Path) -> tuple[list[Clip], list[Clip]]:
-    return _hold_out(corpus_clips(corpora, [_ENGLISH], "train"), 0, 6)
+    return hold_out(corpus_clips(corpora, [_ENGLISH], "train"), 0, 6)
 
 
 def fit_paper_fluency(
@@ -106,13 +106,6 @@ def _rated_spectrograms(recogniser: Recogniser, clips: Sequence[Clip]) -> Rated:
         (phrase_spectrogram(trace, phrase), clip.ratings["fluency"] / 100)
         for clip, trace, phrases in trace_clips(recogniser, clips)
         for phrase in phrases
-    ]
-
-
-def _hold_out(clips: Sequence[Clip], fold: int, folds: int) -> tuple[list[Clip], list[Clip]]:
-    held = set(sorted({clip.speaker for clip in clips})[fold::folds])
-    return [clip for clip in clips if clip.speaker not in held], [
-        clip for clip in clips if clip.speaker in held
     ]
 
 
@@ -154,9 +147,5 @@ def _save(
         "licence": _LICENCE,
     }
     WeightsFile.save(
-        path.with_suffix(".safetensors"), {**recogniser.state_dict(), **fitted}, card, _fingerprints(clips)
+        path.with_suffix(".safetensors"), {**recogniser.state_dict(), **fitted}, card, fingerprints(clips)
     )
-
-
-def _fingerprints(clips: Sequence[Clip]) -> list[str]:
-    return [fingerprint(clip.path.read_bytes()) for clip in clips]
