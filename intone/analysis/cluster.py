@@ -37,7 +37,8 @@ def map_on_cluster(
                 pending.append(_submit(client, work, job))
                 while len(pending) > _TASKS_PER_THREAD * sum(client.nthreads().values()):
                     yield _outcome(pending.popleft())
-            yield from map(_outcome, pending)
+            while pending:
+                yield _outcome(pending.popleft())
     except (OSError, ValueError, CancelledError) as error:
         raise InputError(
             f"The Dask cluster at {scheduler} cannot be used: {error}",

@@ -15,7 +15,7 @@ from intone.errors import IntoneError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-_COMMANDS = ("serve", "emotion", "reading", "models", "agreement", "panel")
+_COMMANDS = ("serve", "emotion", "reading", "models", "agreement", "panel", "backup")
 _TRAINABLE = ("emotion", "reading")
 """Modules with `add_train(kinds)` and `add_evaluate(kinds)`."""
 

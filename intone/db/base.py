@@ -12,6 +12,7 @@ from intone.errors import IntoneError
 
 _TABLE_MODULES = (
     "recordings",
+    "contents",
     "links",
     "panel",
     "classroom",

@@ -3,12 +3,15 @@
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
+from sqlalchemy.exc import DBAPIError
 from starlette.exceptions import HTTPException
 
 from intone.db.base import NotFoundError
+from intone.db.faults import storage_fault
 from intone.errors import IntoneError
 from intone.messages import Message
 from intone.ui.access import AccessError, SignInNeededError
+from intone.ui.limits import BusyError
 from intone.ui.pages import language_of, render
 
 UNEXPECTED = Message(
@@ -29,11 +32,17 @@ def error_response(request: Request, error: Exception) -> Response:
         return JSONResponse({"error": text}, status)
     if isinstance(error, SignInNeededError):
         return render(request, "sign_in.html", status_code=status, error=text)
-    return render(request, "error.html", status_code=status, error=text)
+    # Telling who is signed in takes the database, which may be what has failed.
+    unknown = {"signed_in": False} if isinstance(error, DBAPIError) else {}
+    return render(request, "error.html", status_code=status, error=text, **unknown)
 
 
 def _describe(error: Exception) -> tuple[int, Message]:
+    if fault := storage_fault(error):
+        return 503, fault.message
     match error:
+        case BusyError():
+            return 429, error.message
         case AccessError():
             return 403, error.message
         case NotFoundError():

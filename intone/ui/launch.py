@@ -7,23 +7,39 @@ import webbrowser
 
 import uvicorn
 
+from intone.db.storage import on_space
 from intone.db.store import Store
 from intone.errors import InputError
 from intone.ui.guard import LOOPBACK_HOSTS
+from intone.ui.logs import start_logging
 from intone.ui.public.warm_up import start_warming
 from intone.ui.server import create_app
 
 DEFAULT_PORT = 7860
 _PORTS_TRIED = 20
+_SPACE_PROXIES = "127.0.0.0/8,10.0.0.0/8,100.64.0.0/10,172.16.0.0/12,192.168.0.0/16"
 
 
-def serve(host: str = "127.0.0.1", port: int | None = None, *, open_browser: bool = True) -> None:
-    """Without a `port`, takes the first free one from `DEFAULT_PORT` on."""
+def serve(
+    host: str | None = None, port: int | None = None, *, open_browser: bool = True, public: bool = False
+) -> None:
+    """Without a `port`, takes the first free one from `DEFAULT_PORT` on.
+
+    `public` says that others reach the server through a proxy, although it listens on loopback.
+    """
+    if on_space():
+        host = host or os.environ.get("GRADIO_SERVER_NAME", "0.0.0.0")
+        port = int(os.environ.get("GRADIO_SERVER_PORT", DEFAULT_PORT)) if port is None else port
+        open_browser, public = False, True
+        # Or every visitor would have the address, and so share the limits, of Hugging Face's proxy.
+        os.environ.setdefault("FORWARDED_ALLOW_IPS", _SPACE_PROXIES)
+    host = host or "127.0.0.1"
+    start_logging()
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     with _listen(host, port) as listener:
         store = Store.open()
-        app = create_app(store, loopback=host in LOOPBACK_HOSTS)
+        app = create_app(store, loopback=host in LOOPBACK_HOSTS and not public)
         shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = (
             f"http://{f'[{shown_host}]' if ':' in shown_host else shown_host}:{listener.getsockname()[1]}"
@@ -31,13 +47,15 @@ def serve(host: str = "127.0.0.1", port: int | None = None, *, open_browser: boo
         link = f"{address}/sign-in"
         # A chosen secret stays out of the log, which on a server others may read.
         if not app.state.gate.secret_is_chosen:
-            link += f"?secret={app.state.gate.secret}"
+            link += " (first set INTONE_OWNER_SECRET)" if on_space() else f"?secret={app.state.gate.secret}"
         print(f"Intone is running at {address}\nSign in as its owner: {link}", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
         start_warming()
         # An access log would hold the secrets of personal links.
-        config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=2)
+        config = uvicorn.Config(
+            app, log_config=None, log_level="warning", access_log=False, timeout_graceful_shutdown=2
+        )
         try:
             uvicorn.Server(config).run([listener])
         finally:

@@ -53,7 +53,9 @@ def fragment(template: str, language: Language, /, **context: Any) -> str:
 
 def render(request: Request, template: str, /, *, status_code: int = 200, **context: Any) -> HTMLResponse:
     """A page. Its template also gets `request`, `language`, `t(en, zh)` and `signed_in`."""
-    context = {"request": request, "path": request.url.path, "signed_in": is_owner(request), **context}
+    context = {"request": request, "path": request.url.path, **context}
+    if "signed_in" not in context:
+        context["signed_in"] = is_owner(request)
     return HTMLResponse(fragment(template, language_of(request), **context), status_code)
 
 

@@ -7,6 +7,7 @@ from fastapi.responses import Response
 
 from intone.db.links import revoke_links
 from intone.ui.access import OWNER_COOKIE, AccessError, AppStore, anyone
+from intone.ui.limits import limits_of
 from intone.ui.pages import language_of, redirect, render
 
 router = APIRouter(dependencies=[Depends(anyone)])
@@ -21,6 +22,8 @@ def sign_in_page(request: Request, secret: str = "") -> Response:
 
 @router.post("/sign-in")
 def sign_in(request: Request, secret: Annotated[str, Form()]) -> Response:
+    limits = limits_of(request)
+    limits.count("sign-in", limits.visitor(request))
     try:
         cookie = request.app.state.gate.sign_in(secret)
     except AccessError as error:

@@ -4,12 +4,9 @@ from typing import NamedTuple
 
 from intone.messages import Message
 
-ROUTERS = (
-    "intone.ui.sign_in",
-    "intone.ui.history",
-    "intone.ui.classroom",
-    "intone.ui.panel",
-)  # fmt: skip
+KEEPING_DATA = ("intone.ui.history", "intone.ui.classroom", "intone.ui.panel")
+"""These open only where the storage is durable."""
+ROUTERS = ("intone.ui.sign_in", "intone.ui.storage", *KEEPING_DATA)
 """Modules with a `router`. Work at start-up and shut-down goes in that router's `lifespan`."""
 
 
@@ -27,4 +24,5 @@ NAVIGATION = (
     Section("/history", Message("History", "历史记录"), owner_only=True),
     Section("/compare", Message("Compare", "对比")),
     Section("/models", Message("Models", "模型")),
+    Section("/storage", Message("Storage", "存储"), owner_only=True),
 )

@@ -11,7 +11,6 @@ from intone.classroom.passages import add_passage
 from intone.classroom.rosters import roster_from_text
 from intone.classroom.scoring import ScoringQueue
 from intone.db.classroom import Assignment, SchoolClass
-from intone.db.store import Store
 from tests.classroom.scripted import score_script
 
 
@@ -41,8 +40,6 @@ class Lesson:
 
 
 @pytest.fixture
-def lesson(tmp_path, monkeypatch):
+def lesson(store, monkeypatch):
     monkeypatch.setattr("intone.analysis.reading.score_reading", score_script)
-    store = Store.open(tmp_path / "store")
-    yield Lesson(store)
-    store.close()
+    return Lesson(store)

@@ -18,6 +18,7 @@ from intone.db.recordings import StoredRecording, StoredResult
 from intone.errors import InputError, PassageError
 from intone.panel.studies import create_study, expert_named
 from intone.text.parse import parse_passage
+from tests.db.contents import everything_kept
 
 
 def zipped(files):
@@ -161,9 +162,9 @@ def test_the_spreadsheets_have_every_pupil_and_keep_text_as_text(lesson):
     assert list(term["Total"].values)[5] == ("007", "=1+1", total)
 
 
-def test_forgetting_a_pupil_leaves_nothing_of_theirs_on_disk(lesson, tmp_path):
+def test_forgetting_a_pupil_leaves_nothing_of_theirs_on_disk(lesson):
     def on_disk():
-        return b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+        return everything_kept(lesson.store)
 
     lesson.add("学生甲.wav", b"x private voice")
     lesson.add("学生乙.wav", b"+ other voice")

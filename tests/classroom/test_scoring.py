@@ -10,7 +10,6 @@ from intone.classroom.forgetting import forget_pupils
 from intone.classroom.scoring import MAX_ATTEMPTS, ScoringQueue, score_again
 from intone.db.base import now
 from intone.db.classroom import Pupil, Reading
-from intone.db.store import Store
 from tests.classroom.scripted import score_script
 
 
@@ -32,14 +31,14 @@ def die(_):
     raise SystemExit
 
 
-def test_queues_that_share_a_database_score_each_reading_once(lesson, tmp_path, while_scoring):
+def test_queues_that_share_a_database_score_each_reading_once(lesson, open_store, while_scoring):
     calls = []
     while_scoring(calls.append)
     for take in range(20):
         lesson.add(f"take {take}.wav", f"+ {take}".encode())
 
     def work(_):
-        queue = ScoringQueue(Store.open(tmp_path / "store"))
+        queue = ScoringQueue(open_store(lesson.store.storage))
         while queue.score_next():
             pass
 

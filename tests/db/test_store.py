@@ -12,6 +12,7 @@ from intone.db.recordings import StoredRecording, StoredResult
 from intone.db.store import Store
 from intone.errors import InputError
 from intone.registry.emotion_results import ChunkResult, EmotionResult
+from tests.db.contents import everything_kept
 
 RESULT = EmotionResult(
     label="sad",
@@ -27,15 +28,9 @@ RESULT = EmotionResult(
 )
 
 
-@pytest.fixture
-def store(tmp_path):
-    store = Store.open(tmp_path / "数据 100%")
-    yield store
-    store.close()
-
-
-def everything_on_disk(folder):
-    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+@pytest.fixture(params=["sqlite", "postgresql", "bucket", "postgresql+bucket"])
+def storage(request, new_storage):
+    return new_storage(request.param, "数据 100%")
 
 
 def test_migrations_make_the_tables_that_the_code_declares(store):
@@ -43,12 +38,12 @@ def test_migrations_make_the_tables_that_the_code_declares(store):
         assert compare_metadata(MigrationContext.configure(connection), all_tables()) == []
 
 
-def test_a_result_and_its_audio_come_back_whole_after_reopening(tmp_path):
-    first = Store.open(tmp_path)
+def test_a_result_and_its_audio_come_back_whole_after_reopening(storage, open_store):
+    first = open_store(storage)
     with first.transaction() as db:
         db.add(StoredResult.of(RESULT, first.add_recording(db, b"sound", "a.wav").id, "history"))
     first.close()
-    second = Store.open(tmp_path)
+    second = open_store(storage)
     with second.reading() as db:
         row = db.scalars(select(StoredResult)).one()
         assert row.result() == RESULT
@@ -56,21 +51,21 @@ def test_a_result_and_its_audio_come_back_whole_after_reopening(tmp_path):
         assert second.audio(row.recording_id) == b"sound"
 
 
-def test_deleting_a_recording_leaves_no_trace_on_disk(store, tmp_path):
+def test_deleting_a_recording_leaves_no_trace_on_disk(store):
     with store.transaction() as db:
         recording = store.add_recording(db, b"private sound", "private name")
         db.add(StoredResult.of(RESULT, recording.id, "history"))
     store.playable_path(recording.id).write_bytes(b"private copy")
-    assert b"private name" in everything_on_disk(tmp_path)
+    assert b"private name" in everything_kept(store)
     with store.transaction() as db:
         store.delete_recordings(db, [recording.id])
-    assert b"private" not in everything_on_disk(tmp_path)
-    assert b"made-up" not in everything_on_disk(tmp_path)
+    assert b"private" not in everything_kept(store)
+    assert b"made-up" not in everything_kept(store)
     with pytest.raises(NotFoundError):
         store.audio(recording.id)
 
 
-def test_a_failed_transaction_changes_neither_rows_nor_audio(store, tmp_path):
+def test_a_failed_transaction_changes_neither_rows_nor_audio(store):
     with store.transaction() as db:
         kept = store.add_recording(db, b"kept", "kept")
     with pytest.raises(ZeroDivisionError), store.transaction() as db:
@@ -78,11 +73,11 @@ def test_a_failed_transaction_changes_neither_rows_nor_audio(store, tmp_path):
         store.delete_recordings(db, [kept.id])
         raise ZeroDivisionError
     assert store.audio(kept.id) == b"kept"
-    assert b"abandoned sound" not in everything_on_disk(tmp_path)
+    assert b"abandoned sound" not in everything_kept(store)
 
 
-def test_writers_of_two_stores_never_lose_an_update(tmp_path):
-    stores = [Store.open(tmp_path), Store.open(tmp_path)]
+def test_writers_of_two_stores_never_lose_an_update(storage, open_store):
+    stores = [open_store(storage), open_store(storage)]
     with stores[0].transaction() as db:
         recording_id = stores[0].add_recording(db, b"sound", "a", seconds=0).id
 
@@ -103,7 +98,7 @@ def test_a_damaged_database_is_named_and_left_alone(tmp_path):
     assert (tmp_path / "intone.db").read_bytes() == b"some other file" * 100
 
 
-def test_a_link_opens_one_role_until_it_is_replaced_or_revoked(store, tmp_path):
+def test_a_link_opens_one_role_until_it_is_replaced_or_revoked(store):
     with store.transaction() as db:
         first = issue_link(db, "expert", "7")
         assert (find_holder(db, "expert", first), find_holder(db, "pupil", first)) == ("7", None)
@@ -111,4 +106,21 @@ def test_a_link_opens_one_role_until_it_is_replaced_or_revoked(store, tmp_path):
         assert (find_holder(db, "expert", first), find_holder(db, "expert", second)) == (None, "7")
         revoke_links(db, "expert", "7")
         assert find_holder(db, "expert", second) is None
-    assert second.encode() not in everything_on_disk(tmp_path)
+    assert second.encode() not in everything_kept(store)
+
+
+def test_a_long_recording_and_a_name_with_a_nul_are_kept(store):
+    content = np.random.default_rng(0).bytes(9_000_000)
+    with store.transaction() as db:
+        recording_id = store.add_recording(db, content, "a\0b.wav").id
+    assert store.audio(recording_id) == content
+    with store.reading() as db:
+        assert db.get(StoredRecording, recording_id).name == "ab.wav"
+
+
+def test_a_reader_sees_one_moment(store):
+    with store.reading() as reader:
+        assert reader.scalars(select(StoredRecording)).all() == []
+        with store.transaction() as db:
+            store.add_recording(db, b"sound", "later")
+        assert reader.scalars(select(StoredRecording)).all() == []

@@ -25,10 +25,8 @@ from intone.ui.server import create_app
 
 
 @pytest.fixture
-def store(tmp_path):
-    store = Store.open(tmp_path / "store")
-    yield store
-    store.close()
+def storage(new_storage):
+    return new_storage("sqlite")
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from intone.db.links import issue_link, revoke_links
 from intone.ui import access
 from intone.ui.public.mount import build_blocks
 
-PUBLIC_ROUTES = {"/sign-in", "/sign-out", "/examples/{name}", "/gradio_api/upload"}
+PUBLIC_ROUTES = {"/sign-in", "/sign-out", "/health", "/examples/{name}", "/gradio_api/upload"}
 PUBLIC_HANDLERS = {"score", "recognise", "list_scorers", "list_models", "describe_models", "emotion", "read"}
 
 

@@ -13,6 +13,7 @@ from intone.registry.emotion_results import EmotionResult
 from intone.registry.reading_results import ReadingResult
 from intone.ui.exports import EXPORTS
 from intone.ui.history import export_links
+from intone.ui.limits import VISITOR_SECONDS
 from intone.ui.playback import playable
 from intone.ui.public.handlers import MODEL_QUEUE, html, html_block, signed_in
 from intone.ui.public.uploads import Upload
@@ -26,7 +27,14 @@ def recording_input(max_seconds: float, language: Language) -> gr.Textbox:
 
     `gr.Audio` would refuse webm and video files, and records with the browser's automatic gain.
     """
-    html_block(html("public/recording_input.html", language, minutes=max_seconds // 60))
+    html_block(
+        html(
+            "public/recording_input.html",
+            language,
+            minutes=max_seconds // 60,
+            visitor_minutes=VISITOR_SECONDS // 60,
+        )
+    )
     return gr.Textbox(visible="hidden")
 
 
@@ -66,8 +74,8 @@ def present(
 ) -> str:
     """Saves the owner's result. A visitor's goes whole into their page, so nothing need stay here."""
     kind = "emotion" if isinstance(result, EmotionResult) else "reading"
-    saved_id = ""
-    if signed_in(request):
+    saved_id, keep = "", keep and store.storage.durable
+    if signed_in(request) and store.storage.durable:
         saved_id = save_result(store, result, upload.path.read_bytes(), upload.name)
         audio_url, exports = f"/history/{saved_id}/audio", export_links(kind, saved_id)
     else:
@@ -89,6 +97,7 @@ def present(
         exports=exports,
         saved_id=saved_id,
         kept=keep,
+        durable=store.storage.durable,
     )
 
 

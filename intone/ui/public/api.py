@@ -34,7 +34,7 @@ def emotion(
     request: gr.Request | None = None,
 ) -> dict[str, Any]:
     """Judge how the voice in a recording sounds."""
-    with take(dict(audio)) as upload:
+    with take(dict(audio), request) as upload:
         result = recognise_emotion(upload.path, model=model, features=features, voting=voting)
     return as_plain(result)
 
@@ -51,7 +51,7 @@ def read(
     request: gr.Request | None = None,
 ) -> dict[str, Any]:
     """Mark a reading of `text`, word by word."""
-    with take(dict(audio)) as upload:
+    with take(dict(audio), request) as upload:
         options = ReadingOptions(
             fluency_weight=fluency_weight, rule=rule, strictness=strictness, count_tones=count_tones
         )

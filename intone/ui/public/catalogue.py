@@ -11,6 +11,7 @@ from intone.registry.discovery import installed_registry
 from intone.ui.pages import translator
 from intone.ui.public.analysis import start_progress
 from intone.ui.public.handlers import MODEL_QUEUE, handler, html, html_block, signed_in
+from intone.ui.public.uploads import turn
 
 
 def compare_page(language: Language) -> None:
@@ -39,7 +40,8 @@ def compare_page(language: Language) -> None:
         path = (source or "").strip().strip('"')  # Windows copies a path with quotes round it.
         if not path:
             raise InputError("Give the path of a manifest or corpus.", "请填写清单文件或语料的路径。")
-        report = evaluate_emotion(Path(path).expanduser(), progress=start_progress(progress, language))
+        with turn(request):
+            report = evaluate_emotion(Path(path).expanduser(), progress=start_progress(progress, language))
         return html("public/report.html", language, report=report)
 
     button.click(evaluate, source, result, api_visibility="private", **MODEL_QUEUE)

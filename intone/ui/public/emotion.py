@@ -51,7 +51,7 @@ def emotion_page(blocks: gr.Blocks, store: Store, language: Language) -> None:
         request: gr.Request,
         progress: gr.Progress = gr.Progress(),  # noqa: B008 (how Gradio is asked for one)
     ) -> str:
-        with take(json.loads(file)) as upload:
+        with take(json.loads(file), request) as upload:
             report = start_progress(progress, language)
             name = load_model(model, features).plugin.name
             others = compare_models(upload.path, voting=voting, progress=report) if compare else []

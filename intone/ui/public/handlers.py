@@ -8,16 +8,18 @@ from typing import Any, Literal, TypeVar, cast
 
 import gradio as gr
 
+from intone.db.faults import storage_fault
 from intone.errors import IntoneError
 from intone.messages import Language, Message
 from intone.ui.access import SignInNeededError, is_owner
 from intone.ui.error_pages import UNEXPECTED
+from intone.ui.limits import QUEUE_LENGTH
 from intone.ui.pages import fragment, language_of
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 
-MODEL_QUEUE: dict[str, Any] = {"concurrency_id": "models", "concurrency_limit": 2}
-"""For every event that runs a model. Two at once, so that one long recording does not hold up the rest."""
+MODEL_QUEUE: dict[str, Any] = {"concurrency_id": "models", "concurrency_limit": QUEUE_LENGTH + 8}
+"""For every event that runs a model. Gradio cannot tell people apart, so they wait in `Limits.turn`."""
 
 _log = logging.getLogger(__name__)
 
@@ -41,9 +43,9 @@ def handler(
                 return function(*arguments)
             except IntoneError as error:
                 message = error.message
-            except Exception:
+            except Exception as error:
                 _log.exception("%s failed", function.__name__)
-                message = UNEXPECTED
+                message = fault.message if (fault := storage_fault(error)) else UNEXPECTED
             return on_error(message(language_of(cast(Any, request.request))))
 
         checked.role = role  # type: ignore[attr-defined]

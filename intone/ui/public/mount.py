@@ -1,5 +1,6 @@
 """Builds the Gradio pages in each language, and serves them inside the site's own frame."""
 
+import asyncio
 import re
 import sys
 import warnings
@@ -20,6 +21,7 @@ from intone.db.store import Store
 from intone.examples import EXAMPLES
 from intone.messages import Language
 from intone.ui.access import anyone, is_owner
+from intone.ui.limits import limits_of
 from intone.ui.pages import fragment, language_of
 from intone.ui.public import uploads
 from intone.ui.public.api import add_api
@@ -40,7 +42,11 @@ class _Blocks(gr.Blocks):
     async def preprocess_data(self, block_fn: Any, inputs: list[Any], *arguments: Any, **options: Any) -> Any:
         # Gradio would download a file that is given as a URL, for any input and before any handler runs.
         traverse(inputs, _refuse_url, is_file_obj)
-        return await super().preprocess_data(block_fn, inputs, *arguments, **options)
+        try:
+            return await super().preprocess_data(block_fn, inputs, *arguments, **options)
+        except Exception as error:  # Gradio would print it, and it can quote what was typed.
+            reason = error.message if isinstance(error, gr.Error) else "An input is not valid."
+            raise gr.Error(reason, print_exception=False) from error
 
 
 def _refuse_url(file: dict[str, Any]) -> None:
@@ -60,6 +66,8 @@ def build_blocks(store: Store, language: Language) -> gr.Blocks:
         models_page(blocks, language)
     # A direct call would skip the queue.
     blocks.queue(api_open=False, default_concurrency_limit=8)
+    # Any number but the default gives Gradio threads of its own, so those who wait hold up no other page.
+    blocks.max_threads = 48
     # By default the queue wakes a thousand times a second, and tabulates its whole past after every event.
     queue = blocks._queue
     queue.sleep_when_free, queue.progress_update_sleep_when_free = 0.015, 0.1
@@ -72,8 +80,8 @@ def mount_public_pages(app: FastAPI) -> None:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        uploads.remove_abandoned()
         async with AsyncExitStack() as stack:
+            stack.callback(asyncio.create_task(uploads.keep_removing_abandoned()).cancel)
             for site in sites.values():
                 await stack.enter_async_context(site.router.lifespan_context(site))
             yield
@@ -128,7 +136,9 @@ async def _framed(request: Request, call_next: Callable[[Request], Awaitable[Any
     navigation = fragment("navigation.html", language, path=request.url.path, signed_in=signed_in)
     role = "owner" if signed_in else "visitor"
     before, _, after = page.rpartition("</head>")
-    after = after.replace("<gradio-app", f'{navigation}<gradio-app data-role="{role}" theme_mode="light"', 1)
+    limited = bool(await run_in_threadpool(limits_of(request).visitor, request))
+    marks = f'data-role="{role}" data-limited="{limited}" theme_mode="light"'
+    after = after.replace("<gradio-app", f"{navigation}<gradio-app {marks}", 1)
     return HTMLResponse(
         f"{before}{fragment('public/head.html', language)}</head>{after}", response.status_code
     )

@@ -69,6 +69,7 @@ def reading_page(blocks: gr.Blocks, store: Store, language: Language) -> None:
         label=t("This recording may be kept for experts to rate", "同意保留这段录音，供专家评分"),
         container=False,
         elem_classes="visitor-only",
+        visible=store.storage.durable,
     )
     button = gr.Button(t("Score the reading", "开始评分"), variant="primary", elem_id="analyse")
 
@@ -85,7 +86,7 @@ def reading_page(blocks: gr.Blocks, store: Store, language: Language) -> None:
         request: gr.Request,
         progress: gr.Progress = gr.Progress(),  # noqa: B008 (how Gradio is asked for one)
     ) -> str:
-        with take(json.loads(file)) as upload:
+        with take(json.loads(file), request) as upload:
             options = ReadingOptions(
                 fluency_weight=weight, rule=rule, strictness=strictness, count_tones=tones
             )

@@ -66,6 +66,11 @@ class Lead:
         return list(csv.DictReader(io.StringIO(reply.content.decode("utf-8-sig"))))
 
 
+@pytest.fixture(params=["sqlite", "postgresql", "bucket"])
+def storage(request, new_storage):
+    return new_storage(request.param)
+
+
 @pytest.fixture
 def tone():
     return make_tone

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 
 EXPERTS, RECORDINGS = 20, 12
 SERVER = """
@@ -17,6 +18,7 @@ uvicorn.Server(uvicorn.Config(app, log_level="error")).run([socket.socket(fileno
 """
 
 
+@pytest.mark.parametrize("storage", ["sqlite"], indirect=True)
 def test_twenty_experts_lose_and_double_nothing_when_the_server_is_killed(lead, tone, tmp_path):
     lead.configure(raters_each=EXPERTS)
     lead.add(range(RECORDINGS), audio=lambda n: tone(n, seconds=0.05))

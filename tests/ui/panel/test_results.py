@@ -12,10 +12,12 @@ from intone.registry.reading_results import DEFAULT_SCORER
 
 
 @pytest.fixture
-def home(tmp_path, monkeypatch):
+def home(storage, monkeypatch):
     """The commands open the pages' store, and a scorer made here is gone afterwards."""
     with monkeypatch.context() as patch:
-        patch.setenv("INTONE_HOME", str(tmp_path / "store"))
+        patch.setenv("INTONE_HOME", str(storage.folder))
+        patch.setenv("INTONE_DATABASE_URL", storage.database_url)
+        patch.setenv("INTONE_BUCKET", str(storage.bucket or ""))
         yield
     installed_registry().refresh()
 
@@ -56,6 +58,7 @@ def test_an_empty_study_has_a_dashboard_and_too_little_to_learn_from(lead):
     assert "Too few ratings" in finished(lead)
 
 
+@pytest.mark.parametrize("storage", ["sqlite"], indirect=True)
 def test_rmse_leaves_out_what_the_scorer_learned_from(lead, fill, corpus_rows):
     unseen = corpus_rows("speechocean762", split="test")[::400]
     fill(unseen + corpus_rows("speechocean762", split="train")[:2])
@@ -69,6 +72,7 @@ def test_rmse_leaves_out_what_the_scorer_learned_from(lead, fill, corpus_rows):
     assert float(row["rmse"]) == pytest.approx((misses @ misses / (len(unseen) - 1)) ** 0.5, abs=1e-3)
 
 
+@pytest.mark.parametrize("storage", ["postgresql"], indirect=True)
 def test_learning_a_stricter_panel_gives_a_new_scorer(lead, fill, corpus_rows, capsys):
     *rows, unheard = corpus_rows("speechocean762", split="test")[::33]
     fill(rows, stricter=2)

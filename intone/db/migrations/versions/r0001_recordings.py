@@ -1,4 +1,4 @@
-"""Recordings, results and links."""
+"""Recordings, results, links, and files that live in the database."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -49,4 +49,17 @@ def upgrade() -> None:
         sa.Column("secret_hash", sa.String, nullable=False, unique=True),
         sa.Column("created", sa.DateTime, nullable=False),
         sa.Column("revoked", sa.Boolean, nullable=False),
+    )
+    op.create_table(
+        "audio_parts",
+        sa.Column(
+            "recording_id", sa.String, sa.ForeignKey("recordings.id", ondelete="CASCADE"), primary_key=True
+        ),
+        sa.Column("start", sa.Integer, primary_key=True),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "kept_models",
+        sa.Column("path", sa.String, primary_key=True),
+        sa.Column("content", sa.LargeBinary, nullable=False),
     )
