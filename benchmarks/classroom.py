@@ -64,6 +64,8 @@ def signed_in_page(home):
                 yield page
         finally:
             server.terminate()
+            usage = os.wait4(server.pid, 0)[2]
+            print(f"The server used {usage.ru_utime + usage.ru_stime:.0f} CPU-seconds, its start included")
 
 
 def _answers(port):
@@ -74,7 +76,7 @@ def _answers(port):
 def minute_of_sentences(rows):
     parts, sentences = [], []
     for row in rows:
-        parts.append(spoken_part(row.path())[0])
+        parts.append(spoken_part(row.path()))
         sentences.append(row["text"])
         if sum(map(len, parts)) >= 60 * SAMPLE_RATE:
             break

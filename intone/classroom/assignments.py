@@ -8,13 +8,11 @@ from sqlalchemy.orm import Session
 
 from intone.classroom.scoring import score_again
 from intone.db.classroom import Assignment, Reading, SavedPassage, SchoolClass
-from intone.registry.reading_results import ReadingOptions
+from intone.registry.reading_results import DEFAULT_SCORER, ReadingOptions
 
 
 def assign(db: Session, school_class: SchoolClass, passage: SavedPassage, day: date) -> Assignment:
     """It is marked as the class's latest in that language was, so that a pupil's scores can be compared."""
-    from intone.analysis.reading import DEFAULT_SCORER
-
     earlier = (a for a in assignments_of(db, school_class.id) if a.passage.language == passage.language)
     latest = next(earlier, None)
     assignment = Assignment(

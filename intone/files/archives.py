@@ -1,11 +1,12 @@
 """The files in a zip, read into memory one at a time. Nothing is written under a name that a zip gives."""
 
 import os
+import re
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
@@ -18,6 +19,8 @@ MAX_FILE_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 4_000_000_000
 
 _UTF8_NAME = 0x800
+_WORD = re.compile("[^\x00-?]+")
+"""No character of GBK or UTF-8 is cut at a digit, a space or a slash."""
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -74,14 +77,17 @@ def _require_within_limit(size: int) -> None:
 
 def _names(entries: list[zipfile.ZipInfo]) -> list[str]:
     """Chinese Windows writes names in GBK, and macOS in UTF-8, and neither says so."""
-    unmarked = [entry.filename for entry in entries if not entry.flag_bits & _UTF8_NAME]
-    # Read as one text, as a single name is too short to tell its encoding by.
-    decoded = read_text("\n".join(" ".join(name.splitlines()) for name in unmarked).encode("cp437"))
-    meant = dict(zip(unmarked, decoded.split("\n"), strict=True)) if unmarked else {}
-    return [
-        unicodedata.normalize("NFC", meant.get(entry.filename, entry.filename)).replace("\\", "/")
-        for entry in entries
-    ]
+    unmarked = {entry.filename for entry in entries if not entry.flag_bits & _UTF8_NAME}
+    # Read together and each once, as a single word is too short to tell its encoding by.
+    words = sorted({word for name in unmarked for word in _WORD.findall(name) if not word.isascii()})
+    meant = {}
+    with suppress(InputError):  # A garbled name is no reason to refuse the recordings.
+        meant = dict(zip(words, read_text(" ".join(words).encode("cp437")).split(" "), strict=False))
+    names = (
+        _WORD.sub(lambda word: meant.get(word[0], word[0]), name) if name in unmarked else name
+        for name in (entry.filename for entry in entries)
+    )
+    return [unicodedata.normalize("NFC", name).replace("\\", "/") for name in names]
 
 
 def _is_clutter(name: str) -> bool:

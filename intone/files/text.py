@@ -15,6 +15,7 @@ MAX_FILE_BYTES = 50_000_000
 
 # Left to choose among all encodings, a detector takes short GBK texts for Big5.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+_LEAST_CONFIDENCE = 0.005
 
 
 def read_bytes(source: FileSource) -> bytes:
@@ -49,6 +50,12 @@ def read_text(source: FileSource) -> str:
     """
     content = read_bytes(source)
     found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)
+    # Almost any bytes can be read as Windows-1252.
+    if found["encoding"] == "Windows-1252" and found["confidence"] < _LEAST_CONFIDENCE:
+        raise InputError(
+            "The file's encoding cannot be told from its text. Save it as UTF-8, or a table as .xlsx.",
+            "无法判断文件的编码。请另存为 UTF-8 编码，表格也可另存为 .xlsx。",
+        )
     try:
         return io.TextIOWrapper(io.BytesIO(content), found["encoding"] or "undefined").read()
     except UnicodeError as error:

@@ -15,7 +15,7 @@ NAMES = ["三年级/学生07.wav", "三年级/08 学生.m4a"]
 
 def zipped(names, encoding=None):
     """With an encoding, names are written in it unmarked, as Windows and macOS do."""
-    stand_ins = [chr(65 + i) * len(name.encode(encoding)) for i, name in enumerate(names) if encoding]
+    stand_ins = [chr(97 + i) * len(name.encode(encoding)) for i, name in enumerate(names) if encoding]
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for name in stand_ins or names:
             archive.writestr(zipfile.ZipInfo(name), b"sound" * 20, zipfile.ZIP_DEFLATED)
@@ -26,9 +26,10 @@ def zipped(names, encoding=None):
 
 
 @pytest.mark.parametrize("encoding", [None, "gbk", "utf-8"])
-def test_chinese_names_survive(encoding):
-    members = zip_members(zipped(NAMES, encoding))
-    assert [(member.name, member.read()) for member in members] == [(name, b"sound" * 20) for name in NAMES]
+@pytest.mark.parametrize("names", [NAMES, [f"学生{number:02}.wav" for number in range(15)]])
+def test_chinese_names_survive(names, encoding):
+    members = zip_members(zipped(names, encoding))
+    assert [(member.name, member.read()) for member in members] == [(name, b"sound" * 20) for name in names]
 
 
 def test_system_files_are_left_out():

@@ -80,6 +80,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(content):
         (b'recording,expert,fluency\na,"b,7\nc,d,8', "Line 2: a quotation mark"),
         (b"recording,expert,fluency,Fluency\na,b,1,2", "two columns"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), r"old \.xls"),
+        (("recording,expert,fluency" + "\n1,专家A,7" * 50).encode("gbk"), "encoding cannot be told"),
         (b"RIFF" + bytes(600), "not plain text"),
     ],
 )

@@ -109,7 +109,7 @@ def test_a_trend_has_a_point_for_each_assignment_in_order_of_date(school, owner)
 
 
 def test_a_long_roster_from_a_text_file_is_shown_a_page_at_a_time(school, owner):
-    roster = "\r\n".join(f"学生{number}" for number in range(100, 220)).encode("gbk")
+    roster = "\r\n".join(f"学生{number}" for number in range(100, 220)).encode("utf-16")
     first = owner.post(f"{school.home}/pupils", files={"file": ("名单.txt", roster)}).text
     last = owner.get(school.home, params={"start": 100}).text
     assert [page.count("/classes/pupils/") for page in (first, last)] == [100, 22]
