@@ -30,7 +30,7 @@ def wav_bytes(samples: Samples) -> bytes:
     content = io.BytesIO()
     with wave.open(content, "wb") as file:
         file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-        file.writeframes((samples * (30_000 / max(np.abs(samples).max(), 1))).astype("<i2").tobytes())
+        file.writeframes((samples * (32_767 / max(np.abs(samples).max(), 1))).astype("<i2").tobytes())
     return content.getvalue()
 
 

@@ -136,8 +136,6 @@ def microphone_file(tmp_path_factory):
 @pytest.fixture(scope="session")
 def browser(microphone_file):
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("needs Chromium on the PATH")
     expect.set_options(timeout=60_000)
     arguments = [
         "--use-fake-ui-for-media-stream",

@@ -111,14 +111,15 @@ def _search(
     before = np.full(starts[-1], _IMPOSSIBLE)
     after = before.copy()
     before[0] = 0
-    came_from = np.empty((frames, min(starts[-1], _BAND + np.diff(starts).max())), np.int16)
+    came_from = np.empty((frames, min(starts[-1], _BAND + 2 * np.diff(starts).max())), np.int16)
     offsets = np.empty(frames, np.int32)
     reach, source = np.empty(gaps, np.float32), np.empty(gaps, np.int32)
     leader = low = high = 0
     for frame in range(frames):
         old_low, old_high = low, high
-        low = np.searchsorted(starts, max(0, min(leader - _BAND // 4, starts[-1] - _BAND)), "right") - 1
-        high = min(np.searchsorted(starts, starts[low] + _BAND), gaps)
+        lowest = max(0, min(leader - _BAND // 4, starts[-1] - _BAND))
+        low = np.searchsorted(starts, lowest, "right") - 1
+        high = min(np.searchsorted(starts, lowest + _BAND), gaps)
         _reach_gaps(before, starts, last, optional, costs, low, high, reach, source)
         offsets[frame] = offset = starts[low]
         best = _IMPOSSIBLE

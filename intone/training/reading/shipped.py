@@ -35,7 +35,7 @@ _LICENCE = "CC BY-SA 4.0"
 
 _MANDARIN_HEAD = Recipe(EncoderHead, "zh", epochs=13, variants=3)
 _ENGLISH_HEAD = Recipe(EncoderHead, "en", epochs=8, variants=3)
-_MANDARIN_DEEPSPEECH = Recipe(DeepSpeech, "zh", epochs=6, variants=2)
+_MANDARIN_DEEPSPEECH = Recipe(DeepSpeech, "zh", epochs=10, variants=2)
 _ENGLISH_DEEPSPEECH = Recipe(DeepSpeech, "en", epochs=14, variants=2)
 _FOLDS = 3
 
@@ -74,7 +74,8 @@ def train_default(corpora: Path) -> None:
 
 
 def train_paper(corpora: Path) -> None:
-    mandarin_clips = corpus_clips(corpora, _MANDARIN[:2], "train")
+    # Half the clips, to keep training to minutes on two cores.
+    mandarin_clips = corpus_clips(corpora, _MANDARIN[:2], "train")[::2]
     mandarin = fit_recogniser(_MANDARIN_DEEPSPEECH, mandarin_clips)
     readings = list(trace_clips(mandarin, corpus_clips(corpora, _MANDARIN[:1], "validation")))
     _save(PAPER_FOLDER / "zh", mandarin, calibrate(readings), {}, mandarin_clips)

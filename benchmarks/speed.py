@@ -1,0 +1,224 @@
+"""Times Intone and its peers side by side, on the same real speech and cores, from file to result.
+
+INTONE_CORPORA=FOLDER python benchmarks/speed.py [peers] [scale] [interfaces]
+
+Set INTONE_PRECISION=float32 for the figures of a processor without bfloat16.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import intone
+from intone.audio import SAMPLE_RATE
+from intone.audio.chunks import speech_chunks
+from intone.audio.decode import decode
+from intone.audio.recording import load_recording
+from intone.evaluation.reading_clips import read_clips
+from intone.evaluation.splicing import join_texts, spoken_part, wav_bytes
+
+CORPORA = Path(os.environ["INTONE_CORPORA"])
+CORPUS_NAMES = {"English": "speechocean762", "Mandarin": "common-voice-zh"}
+INTONE = [sys.executable, "-m", "intone"]
+
+
+def clips_of(language):
+    return [
+        clip for clip in read_clips(CORPORA / CORPUS_NAMES[language] / "manifest.csv") if clip.split == "test"
+    ]
+
+
+def reading(folder, language, seconds):
+    """A WAV file of test sentences that lasts about `seconds`, and its text."""
+    parts, texts = [], []
+    for clip in clips_of(language):
+        parts.append(spoken_part(clip.path))
+        texts.append(clip.text)
+        if sum(map(len, parts)) >= (seconds - 2) * SAMPLE_RATE:
+            break
+    path = folder / f"{language}-{seconds}.wav"
+    path.write_bytes(wav_bytes(np.concatenate(parts)))
+    return path, join_texts(texts)
+
+
+def timed(work, repeats=3):
+    """The best of a few runs, after one that warms up."""
+    times = []
+    for _ in range(1 + repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times[1:] or times)
+
+
+def compare(title, ours, peer):
+    our_time, peer_time = timed(ours), timed(peer, 1)
+    print(
+        f"{title}: {our_time:.3f} s against {peer_time:.3f} s, {peer_time / our_time:.1f} times as fast",
+        flush=True,
+    )
+
+
+def peers(folder):
+    import librosa
+    import torch
+    import transformers
+
+    torch.set_grad_enabled(False)
+    transformers.logging.set_verbosity_error()
+    path, _ = reading(folder, "English", 60)
+    spans = speech_chunks(load_recording(path, max_seconds=120))
+
+    def chunks():
+        samples = decode(path, max_seconds=120).samples
+        return [span.of(samples) for span in spans]
+
+    wav2vec = transformers.Wav2Vec2Model.from_pretrained("facebook/wav2vec2-base-960h")
+    emotion = partial(intone.recognise_emotion, path)
+    compare(
+        "Emotion, against wav2vec2",
+        emotion,
+        lambda: [wav2vec(torch.from_numpy(each)[None]) for each in chunks()],
+    )
+    compare("Ensemble, against our GRU", partial(emotion, model="ensemble"), emotion)
+    compare(
+        "Acoustic, against librosa",
+        partial(emotion, features="acoustic"),
+        lambda: librosa_and_gru(librosa, chunks()),
+    )
+
+    transcribe = transformers.pipeline("automatic-speech-recognition", "openai/whisper-base")
+    for language in CORPUS_NAMES:
+        path, text = reading(folder, language, 60)
+        options = {"language": language.lower(), "num_beams": 1}
+        compare(
+            f"Reading in {language}, against a transcript",
+            partial(intone.score_reading, path, text),
+            lambda path=path, options=options: transcribe(
+                decode(path, max_seconds=120).samples, return_timestamps=True, generate_kwargs=options
+            ),
+        )
+
+
+def librosa_and_gru(librosa, chunks):
+    """The same features at the same frame rate, chunk by chunk, into the same network."""
+    import torch
+
+    from intone.audio import acoustic
+    from intone.registry.discovery import installed_registry
+
+    backend = installed_registry().emotion_backend("acoustic-gru")[1]
+    feature = librosa.feature
+    for chunk in chunks:
+        framing = {"y": chunk, "hop_length": acoustic.HOP}
+        spectral = {**framing, "n_fft": acoustic.FFT_SIZE}
+        rated = {**spectral, "sr": SAMPLE_RATE}
+        mel = librosa.power_to_db(feature.melspectrogram(**rated, n_mels=acoustic.MEL_BANDS))
+        rows = [
+            mel,
+            feature.mfcc(S=mel, n_mfcc=acoustic.MFCC_COUNT),
+            feature.chroma_stft(**rated, tuning=0.0),
+            feature.zero_crossing_rate(**framing, frame_length=acoustic.FFT_SIZE),
+            np.log(feature.rms(**framing, frame_length=acoustic.FFT_SIZE) + 1e-5),
+            feature.spectral_centroid(**rated),
+            feature.spectral_bandwidth(**rated),
+            feature.spectral_rolloff(**rated),
+            np.log(feature.spectral_flatness(**spectral) + 1e-5),
+        ]
+        frames = torch.from_numpy(np.concatenate(rows).T).float()
+        backend.score_features([torch.cat([frames[:-1:2], frames[1::2] - frames[:-1:2]], 1)])
+
+
+def scale(folder):
+    for language in CORPUS_NAMES:
+        for seconds in (3, 60, 900):
+            path, text = reading(folder, language, seconds)
+            length = load_recording(path, max_seconds=1000).seconds
+            took = timed(partial(intone.score_reading, path, text), repeats=int(seconds < 100))
+            print(f"Reading, {language}, {length:.0f} s: {took:.2f} s", flush=True)
+    minute = decode(folder / "English-60.wav", max_seconds=120).samples
+    for minutes in (1, 60):
+        (path := folder / "long.wav").write_bytes(wav_bytes(np.tile(minute, minutes)))
+        command(f"emotion, {minutes} min", "emotion", path)
+    command("read, 15 min", "read", folder / "Mandarin-900.wav", "--text", text)
+
+
+def interfaces(folder):
+    path, text = reading(folder, "English", 10)
+    command("--help", "--help")
+    command("emotion, 10 s", "emotion", path)
+    command("read, 10 s", "read", path, "--text", text)
+    clips = clips_of("English")[:1000]
+    (manifest := folder / "manifest.csv").write_text(
+        "path,text\n" + "\n".join(f"{c.path},{c.text}" for c in clips)
+    )
+    command("emotion, 1,000 files", "emotion", *(clip.path for clip in clips))
+    command("read, 1,000 files", "read", "--manifest", manifest)
+    served(
+        folder,
+        [("emotion", path, ""), ("reading", path, text), ("reading", *reading(folder, "Mandarin", 60))],
+    )
+
+
+def served(folder, jobs):
+    """The time to the first page, then from click to result and through the API on a warm server."""
+    from gradio_client import Client, handle_file
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        start = time.perf_counter()
+        arguments = [*INTONE, "serve", "--port", "0", "--no-browser"]
+        with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                address, link = (server.stdout.readline().split()[-1] for _ in range(2))
+                page.goto(link)
+                page.wait_for_selector("#analyse")
+                print(f"First page: {time.perf_counter() - start:.1f} s", flush=True)
+                client = Client(address, verbose=False)
+                for kind, path, text in jobs:
+                    clicks = [click_to_result(page, address, kind, path, text) for _ in range(3)]
+                    inputs, name = ([text], "/read") if text else ([], "/emotion")
+                    call = timed(partial(client.predict, handle_file(path), *inputs, api_name=name), 2)
+                    print(f"{kind}, {path.stem}: click {min(clicks):.2f} s, API {call:.2f} s", flush=True)
+                print(
+                    "Server memory:",
+                    re.search(r"VmRSS:\s*(.*)", Path(f"/proc/{server.pid}/status").read_text())[1],
+                )
+            finally:
+                server.terminate()
+
+
+def click_to_result(page, address, kind, path, text):
+    page.goto(address if text else f"{address}/{kind}")
+    if text:
+        page.fill("#passage textarea", text)
+    page.set_input_files("input[type=file]", path)
+    page.wait_for_timeout(1000)
+    start = time.perf_counter()
+    page.click("#analyse")
+    page.wait_for_function("document.querySelector('#result .notice')")
+    return time.perf_counter() - start
+
+
+def command(title, *arguments):
+    start = time.perf_counter()
+    process = subprocess.Popen([*INTONE, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    megabytes = os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+    print(f"intone {title}: {time.perf_counter() - start:.2f} s, {megabytes:.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["INTONE_HOME"] = scratch
+        for part in (interfaces, scale, peers):
+            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                part(Path(scratch))
