@@ -22,8 +22,8 @@ from intone.audio import SAMPLE_RATE
 from intone.audio.chunks import speech_chunks
 from intone.audio.decode import decode
 from intone.audio.recording import load_recording
-from intone.evaluation.reading_clips import read_clips
 from intone.evaluation.splicing import join_texts, spoken_part, wav_bytes
+from intone.training.reading.clips import read_clips
 
 CORPORA = Path(os.environ["INTONE_CORPORA"])
 CORPUS_NAMES = {"English": "speechocean762", "Mandarin": "common-voice-zh"}

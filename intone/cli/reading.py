@@ -159,7 +159,7 @@ def _evaluate(options: Namespace) -> None:
 
 
 def _evaluate_shipped(options: Namespace) -> None:
-    from intone.training.reading.report import PARTS
+    from intone.evaluation.reading_shipped import PARTS
 
     for title, figures in PARTS[options.part](options.corpora):
         print(f"\n{title}")

@@ -14,10 +14,10 @@ from intone.analysis.batch import run_each
 from intone.analysis.reading import score_job
 from intone.audio.decode import AudioSource
 from intone.errors import InputError, IntoneError
-from intone.evaluation.reading_clips import SCALES, Clip, fingerprints, read_clips
 from intone.evaluation.scores import score_errors
 from intone.registry.discovery import installed_registry
 from intone.registry.reading_results import ReadingResult
+from intone.training.reading.clips import SCALES, Clip, fingerprints, read_clips
 
 Figures = dict[str, float]
 Scored = Sequence[tuple[Clip, ReadingResult]]

@@ -13,9 +13,9 @@ from intone.audio import SAMPLE_RATE, Samples
 from intone.audio.speech import Span
 from intone.errors import IntoneError, WrongPassageError
 from intone.evaluation.reading import Figures
-from intone.evaluation.reading_clips import Clip
 from intone.evaluation.splicing import MARGIN_SECONDS, join_texts, spoken_part, wav_bytes
 from intone.registry.reading_results import ReadingResult
+from intone.training.reading.clips import Clip
 
 _MINUTES = (1, 1, 2, 1, 3, 1, 5)
 

@@ -61,7 +61,7 @@ def extract_frames(recording: Recording, front_end: FrontEnd) -> Frames:
     samples = torch.from_numpy(recording.samples)
     features = [front_end(samples[start * FRAME_SAMPLES : end * FRAME_SAMPLES]) for start, end in windows]
     kept = np.flatnonzero(near_speech)
-    return Frames(torch.cat(features), kept * FRAME_SECONDS, levels[kept], speech[kept])
+    return Frames(torch.cat(features), kept.astype(float) * FRAME_SECONDS, levels[kept], speech[kept])
 
 
 def runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """The networks that hear sounds in frames."""
 
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +12,6 @@ from intone.plugins.reading.frames import (
     ENCODER_LAYERS,
     SPECTRA_PER_FRAME,
     SPECTRUM_BINS,
-    FrontEnd,
     encoder_features,
     spectrogram_features,
 )
@@ -34,7 +33,6 @@ class Recogniser(nn.Module):
     """(batch, frames, features) to `Heard`."""
 
     WIDTH = 256
-    front_end: ClassVar[FrontEnd]
 
     def __init__(self, phones: Sequence[str]) -> None:
         super().__init__()
@@ -42,6 +40,10 @@ class Recogniser(nn.Module):
         self.norm = nn.LayerNorm(self.WIDTH)
         self.phone_output = nn.Linear(self.WIDTH, 1 + len(phones))
         self.tone_output = nn.Linear(self.WIDTH, TONES)
+
+    @staticmethod
+    def front_end(samples: Tensor, /) -> Tensor:
+        raise NotImplementedError
 
     def trunk(self, features: Tensor) -> Tensor:
         raise NotImplementedError

@@ -32,7 +32,7 @@ class FluencyNetwork(nn.Module):
         self.output = nn.Sequential(nn.Dropout(0.5), nn.Linear(_UNITS, 1))
 
     def forward(self, spectrograms: Sequence[Tensor]) -> Tensor:
-        device = self.lstm.weight_ih_l0.device
+        device = next(self.parameters()).device
         lengths = torch.tensor([len(frames) for frames in spectrograms], device=device)
         states = self.lstm(pad_sequence(list(spectrograms), batch_first=True).to(device).float())[0]
         if self.attention is None:

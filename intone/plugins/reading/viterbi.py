@@ -68,9 +68,9 @@ def build_graph(words: Sequence[Sequence[Sequence[int]]]) -> Graph:
             ]
         if not ways:
             states += [(ANY_SOUND, 0, 0, True), (UNKNOWN_WORD, 1, 0, False), (ANY_SOUND, 2, 0, True)]
-    table = np.array(states, np.int32).T.copy()
+    columns_of, places, ways_of, last = np.array(states, np.int32).T.copy()
     optional = np.array([not all(ways) for ways in words] + [False])
-    return Graph(np.array([*starts, len(states)], np.int32), *table[:3], table[3] > 0, optional)
+    return Graph(np.array([*starts, len(states)], np.int32), columns_of, places, ways_of, last > 0, optional)
 
 
 def frame_scores(log_probabilities: Floats, speech: NDArray[np.bool_], costs: Costs) -> Floats:
@@ -118,8 +118,8 @@ def _search(
     for frame in range(frames):
         old_low, old_high = low, high
         lowest = max(0, min(leader - _BAND // 4, starts[-1] - _BAND))
-        low = np.searchsorted(starts, lowest, "right") - 1
-        high = min(np.searchsorted(starts, lowest + _BAND), gaps)
+        low = int(np.searchsorted(starts, lowest, "right")) - 1
+        high = min(int(np.searchsorted(starts, lowest + _BAND)), gaps)
         _reach_gaps(before, starts, last, optional, costs, low, high, reach, source)
         offsets[frame] = offset = starts[low]
         best = _IMPOSSIBLE

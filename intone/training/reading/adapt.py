@@ -6,11 +6,11 @@ import tempfile
 from pathlib import Path
 
 from intone.errors import InputError
-from intone.evaluation.reading_clips import fingerprints, hold_out, read_clips
 from intone.plugins.reading import SHIPPED_SCORERS, own_scorers, scorer_files
 from intone.plugins.reading.loading import load_model
 from intone.registry.discovery import installed_registry
 from intone.registry.weights import WeightsFile
+from intone.training.reading.clips import fingerprints, hold_out, read_clips
 from intone.training.reading.recognisers import Recipe, fit_recogniser, phone_error
 
 # Low, so that a few hours of one school's voices do not wash out what the recogniser knows.
@@ -31,7 +31,7 @@ def adapt_scorer(manifest: Path, *, name: str, base: str, epochs: int) -> dict[s
         raise InputError(
             "Every row is in the test split, which is never trained on.", "所有行都属于测试集，不能用于训练。"
         )
-    figures = {}
+    figures: dict[str, float] = {}
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
         unfinished = Path(scratch) / name

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from intone.errors import AudioError
-from intone.evaluation.reading_clips import Clip
 from intone.plugins.reading.following import word_ways
 from intone.plugins.reading.matching import match_strength
 from intone.plugins.reading.networks import Recogniser
@@ -15,6 +14,7 @@ from intone.plugins.reading.phrases import Phrase, split_phrases
 from intone.plugins.reading.raters import Calibration
 from intone.plugins.reading.retroflex import DENTAL, RETROFLEX, SIBILANTS, RetroflexProbe, frication
 from intone.plugins.reading.trace import Trace, trace_reading
+from intone.training.reading.clips import Clip
 from intone.training.reading.recognisers import hear_clip
 from intone.training.reading.regressions import fit_linear
 

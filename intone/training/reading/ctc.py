@@ -108,8 +108,8 @@ def _loss(heard: Heard, batch: list[tuple[Tensor, Example]]) -> Tensor:
         loss = functional.ctc_loss(
             columns.log(),
             torch.arange(1, count + 1),
-            (len(columns),),
-            (count,),
+            torch.tensor(len(columns)),
+            torch.tensor(count),
             reduction="sum",
             zero_infinity=True,
         )

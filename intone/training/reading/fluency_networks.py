@@ -42,7 +42,7 @@ def train_fluency(training: Rated, validation: Rated, *, layers: int, attention:
             torch.nn.utils.clip_grad_norm_(network.parameters(), 0.1)
             optimiser.step()
         predicted = predict_fluency(network, [spectrogram for spectrogram, _ in validation])
-        error = np.mean((predicted - [rating for _, rating in validation]) ** 2)
+        error = float(np.mean((predicted - [rating for _, rating in validation]) ** 2))
         progress.set_postfix(rmse=error**0.5)
         if error < best_error:
             best_error, best_epoch, best = error, epoch, copy.deepcopy(network.state_dict())

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from intone.evaluation.reading_clips import Clip, WordRating
 from intone.plugins.reading.networks import TONES
 from intone.text.passage import Word
 from intone.text.phones import MANDARIN_INITIALS, PHONES, split_syllable
+from intone.training.reading.clips import Clip, WordRating
 
 _ANY_TONE = frozenset(range(1, TONES + 1))
 

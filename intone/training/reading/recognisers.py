@@ -9,7 +9,6 @@ from safetensors.torch import load_file, save, save_file
 from tqdm import tqdm
 
 from intone.errors import AudioError, InputError
-from intone.evaluation.reading_clips import Clip
 from intone.folders import cache_folder
 from intone.messages import Language
 from intone.plugins.reading.hearing import Hearing, hear
@@ -18,6 +17,7 @@ from intone.registry.weights import fingerprint
 from intone.text.distance import edit_distance
 from intone.text.phones import PHONES
 from intone.training.reading.cache import cache_frames, read_frames
+from intone.training.reading.clips import Clip
 from intone.training.reading.ctc import Example, train_recogniser
 from intone.training.reading.labels import clip_labels, label_masks
 

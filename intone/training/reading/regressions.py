@@ -79,12 +79,12 @@ def _even_scale(rows: Matrix, total: float) -> Matrix:
 
 def _fit_kernel(rows: Matrix, targets: Matrix, scale: Matrix) -> Kernel:
     centres = (rows - rows.mean(0)) * scale
-    weights = np.linalg.solve(nearness(centres, centres) + np.eye(len(rows)), targets)
+    weights = np.linalg.solve(nearness(centres, centres) + np.eye(len(rows)), targets).astype(float)
     return Kernel(rows.mean(0), scale, centres, weights)
 
 
 def _fit_sparse_kernel(rows: Matrix, targets: Matrix, scale: Matrix) -> Kernel:
     scaled = (rows - rows.mean(0)) * scale
-    centres = np.random.default_rng(0).permutation(scaled)[:_WORD_CENTRES]
+    centres = scaled[np.random.default_rng(0).permutation(len(scaled))[:_WORD_CENTRES]]
     weights = Ridge(0.5, fit_intercept=False).fit(nearness(scaled, centres), targets).coef_
     return Kernel(rows.mean(0), scale, centres, weights)

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor
 
-from intone.evaluation.reading_clips import Clip, fingerprints, hold_out, read_clips
 from intone.plugins.reading import SHIPPED_SCORERS
 from intone.plugins.reading.evidence import phrase_evidence, timing
 from intone.plugins.reading.loading import NETWORKS
@@ -17,6 +16,7 @@ from intone.plugins.reading.raters import Calibration, ExpertRater
 from intone.plugins.reading.regression import Linear
 from intone.registry.weights import WeightsFile
 from intone.training.reading.calibration import Traced, calibrate, fit_probe, trace_clips
+from intone.training.reading.clips import Clip, fingerprints, hold_out, read_clips
 from intone.training.reading.fluency_networks import Rated, train_fluency
 from intone.training.reading.recognisers import Recipe, fit_recogniser
 from intone.training.reading.regressions import fit_expert_rater

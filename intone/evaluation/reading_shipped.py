@@ -11,7 +11,6 @@ from intone.analysis.reading_totals import total_score
 from intone.audio.effects import change_voice
 from intone.audio.recording import load_recording
 from intone.evaluation.reading import Figures, evaluate_clips
-from intone.evaluation.reading_clips import Clip
 from intone.evaluation.reading_passages import evaluate_passages
 from intone.evaluation.scores import score_errors
 from intone.evaluation.splicing import wav_bytes
@@ -24,6 +23,7 @@ from intone.plugins.reading.paper import PaperRater, phone_accuracy, phrase_spec
 from intone.plugins.reading.scorer import LanguageModel
 from intone.registry.reading_results import ReadingOptions
 from intone.training.reading.calibration import trace_clips
+from intone.training.reading.clips import Clip
 from intone.training.reading.fluency_networks import predict_fluency
 from intone.training.reading.recognisers import phone_error
 from intone.training.reading.shipped import DEFAULT_FOLDER, PAPER_FOLDER, corpus_clips, fit_paper_fluency
@@ -89,7 +89,7 @@ def paper_figures(corpora: Path) -> Report:
             )
             for (_, trace, phrase), score in zip(readings, fluency, strict=True)
         ]
-        figures = {}
+        figures: Figures = {}
         for scale, scores in (("total", totals), ("fluency", fluency)):
             errors = score_errors(scores, [clip.ratings[scale] for clip, _, _ in readings])
             assert errors is not None
