@@ -54,11 +54,11 @@ def print_agreement(agreement: "Agreement[str]") -> None:
     print(f"{agreement.ratings} first-round ratings of {agreement.recordings} recordings rated twice or more")
     for key, label in _STATISTICS.items():
         estimate = getattr(agreement, key)
-        figure = "undefined" if estimate.value is None else f"{estimate.value:.3f}"
+        figure = "undefined" if estimate.value is None else f"{estimate.value:z.3f}"
         print(f"{label}: {figure}{interval_text(estimate.interval)}")
     for expert, severity in sorted(agreement.severity.items()):
         print(f"Severity of {expert}: {severity:+z.2f}")
 
 
 def interval_text(interval: tuple[float, float] | None) -> str:
-    return " (95% interval {:.3f} to {:.3f})".format(*interval) if interval else ""
+    return " (95% interval {:z.3f} to {:z.3f})".format(*interval) if interval else ""

@@ -89,7 +89,7 @@ def _add(store: "Store", options: Namespace) -> int:
     intake = add_manifest(store, _study_id(store, options, create=True), options.manifest)
     for fault in intake.faults:
         print(fault, file=sys.stderr)
-    print(f"Recordings added: {intake.added}. Already there: {intake.already_there}.")
+    print(intake.summary())
     return 1 if intake.faults else 0
 
 

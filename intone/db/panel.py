@@ -22,7 +22,8 @@ class Study(Base):
     """By scale, then language."""
     rates_accuracy: Mapped[bool] = mapped_column(default=False)
     raters_each: Mapped[int] = mapped_column(default=3)
-    max_spread: Mapped[float] = mapped_column(default=2)
+    max_spread: Mapped[float] = mapped_column(default=3)
+    """Three of speechocean762's experts are within 3 points on 89% of recordings, and within 2 on 64%."""
     repeats: Mapped[int] = mapped_column(default=5)
     listen_seconds: Mapped[int] = mapped_column(default=20)
     round: Mapped[int] = mapped_column(default=0)

@@ -1,5 +1,6 @@
 """Brings audio into a study: from uploads, a manifest or History."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -15,6 +16,7 @@ from intone.db.panel import Study
 from intone.db.recordings import StoredRecording, StoredResult
 from intone.db.store import Store, get_row
 from intone.errors import InputError, IntoneError
+from intone.files.names import name_key
 from intone.files.tables import Row, read_table
 from intone.files.text import FileSource
 from intone.messages import Language, Message
@@ -31,6 +33,7 @@ Upload = tuple[str, Read]
 MAX_AGE = 120
 
 _MAX_SECONDS = 20 * 60
+_AGE = re.compile(r"(\d{1,3}(?:[.,]\d+)?) ?(?:周?岁|y|yrs?|years?(?: old)?)?")
 _BATCH_BYTES = 100_000_000
 _TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls")
 
@@ -40,6 +43,18 @@ class Intake:
     added: int = 0
     already_there: int = 0
     faults: list[Message] = field(default_factory=list)
+    odd_ages: list[Row] = field(default_factory=list)
+
+    def summary(self) -> Message:
+        en, zh = f"Recordings added: {self.added}.", f"已添加 {self.added} 段录音。"
+        if self.already_there:
+            en += f" Left out because the same audio is already here: {self.already_there}."
+            zh += f"另有 {self.already_there} 段与已有录音完全相同，未重复添加。"
+        if self.odd_ages:
+            count, line, age = len(self.odd_ages), self.odd_ages[0].line, self.odd_ages[0]["age"]
+            en += f" Ages left blank as they are not in years: {count}, such as “{age}” on line {line}."
+            zh += f"有 {count} 个年龄无法识别，已留空，例如第 {line} 行的“{age}”。"
+        return Message(en, zh)
 
 
 @dataclass(frozen=True)
@@ -92,7 +107,9 @@ def add_manifest(
                 listed.add(upload := _uploaded(row, index))
                 read = upload[1]
             text = row["text"] or passage or row.text("text")
-            files.append(_File(row["path"], read, text, row["id"], row["speaker"] or row["name"], _age(row)))
+            files.append(
+                _File(row["path"], read, text, row["id"], row["speaker"] or row["name"], _age(row, intake))
+            )
         except InputError as error:
             intake.faults.append(error.message)
     for name in (upload[0] for upload in uploads or () if upload not in listed):
@@ -134,12 +151,15 @@ def _uploaded(row: Row, index: NameIndex[Upload]) -> Upload:
             raise row.error(f"“{path}” could be more than one file.", f"“{path}”对应多个文件。")
 
 
-def _age(row: Row) -> float | None:
-    if not is_given(row["age"]):
-        return None
-    if not 0 < (age := row.number("age")) <= MAX_AGE:
-        raise row.error(f"{row['age']} is not an age in years.", f"{row['age']} 不是有效的年龄。")
-    return age
+def _age(row: Row, intake: Intake) -> float | None:
+    """An age is only for the breakdown, so one such as "twenties" does not keep a recording out."""
+    if match := _AGE.fullmatch(name_key(row["age"])):
+        age = float(match[1].replace(",", "."))
+        if 0 < age <= MAX_AGE:
+            return age
+    if is_given(row["age"]):
+        intake.odd_ages.append(row)
+    return None
 
 
 def _read_file(path: Path) -> bytes:

@@ -109,6 +109,8 @@ def learn(store: Store, study_id: str, base_name: str, name: str, progress: Prog
     )
     with store.transaction() as db:
         get_row(db, Study, study_id).learned = asdict(learned)
+        if fit.gains:
+            store.keep_model(db, weights_path(name))
     return learned
 
 

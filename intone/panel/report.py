@@ -106,7 +106,7 @@ def make_report(db: Session, snapshot: Snapshot, scale: Scale = "fluency") -> Re
         for item in snapshot.rated
     }
     agreement = measure_agreement(
-        (item.id, expert, rating) for item, given in first.items() for expert, rating in sorted(given.items())
+        (item.id, expert, rating) for item, given in first.items() for expert, rating in given.items()
     )
     consensus = {
         item: rating

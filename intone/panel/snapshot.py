@@ -70,8 +70,9 @@ class Snapshot:
         )
         tasks = (
             select(*(getattr(Task, name) for name in TaskRow._fields[:-1]), Task.answered_at.is_not(None))
-            .join(Item)
-            .where(Item.study_id == study_id)
+            .join(Expert)
+            .where(Expert.study_id == study_id)
+            .order_by(Expert.name)
         )
         return cls(
             study,

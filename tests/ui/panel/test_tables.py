@@ -27,6 +27,14 @@ def test_a_zip_with_its_manifest_is_added_and_each_bad_file_is_named(lead, tone)
         assert expected in page
 
 
+def test_an_age_that_is_not_in_years_is_reported_and_keeps_nothing_out(lead, tone):
+    manifest = "path,text,age\n0.wav,One,8岁\n1.wav,Two,twenties\n2.wav,Three,n/a\n".encode()
+    files = [("files", (f"{n}.wav", tone(n))) for n in range(3)]
+    page = lead.post("/recordings", files=[*files, ("manifest", ("list.csv", manifest))])
+    assert "1, such as “twenties” on line 3" in page
+    assert [row["age"] for row in lead.table("consensus")] == ["8.0", "", ""]
+
+
 def test_an_import_with_bad_rows_names_each_and_stores_nothing(lead):
     lead.add(range(2))
     error = lead.import_(RATINGS + "r001,专家乙,12,\nr999,专家乙,5,\nsecret-0.wav,专家乙,2,\n").json()[
