@@ -18,7 +18,7 @@ from intone.text.pins import Syllable, take_pins
 from intone.text.tokens import HAN, tidy
 
 _SHARE_KEPT = 0.8
-_TITLE_LENGTH = 20
+_TITLE_START = re.compile(r".{1,30}(?![A-Za-z])|.{30}")
 
 
 def all_passages(db: Session) -> list[SavedPassage]:
@@ -36,7 +36,7 @@ def add_passage(db: Session, title: str, text: str) -> SavedPassage:
     text = tidy(text)
     language = parse_passage(text).language
     start = take_pins(text)[0].splitlines()[0]
-    title = tidy_name(title.strip() or start[:_TITLE_LENGTH] + "…" * (len(start) > _TITLE_LENGTH))
+    title = tidy_name(title.strip() or _TITLE_START.findall(start)[0])
     passage = db.scalar(select(SavedPassage).filter_by(title=title, text=text))
     if passage is None:
         db.add(passage := SavedPassage(title=title, text=text, language=language))

@@ -100,10 +100,7 @@ def read_table(source: FileSource, *, required: Sequence[str], optional: Sequenc
             )
         rows.append(row)
         if len(rows) > MAX_ROWS or len(rows) * len(names) > MAX_CELLS:
-            raise InputError(
-                f"The table is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells.",
-                f"表格超过 {MAX_ROWS:,} 行或 {MAX_CELLS:,} 个单元格的上限。",
-            )
+            raise _too_large()
     while rows and next(filter(None, rows[-1].cells.values()), "").casefold().rstrip(":：") in _SUMS:
         rows.pop()
     if not rows:
@@ -138,13 +135,23 @@ def _find_header(
 
 
 def _filled(lines: Iterator[Line]) -> Iterator[Line]:
+    seen = 0
     for line, cells in lines:
+        if (seen := seen + len(cells)) > MAX_CELLS:  # Empty cells take time too.
+            raise _too_large()
         cells = [
             unguarded(unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip(_BLANKS))
             for cell in cells
         ]
         if any(cells):
             yield line, cells
+
+
+def _too_large() -> InputError:
+    return InputError(
+        f"The table is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells.",
+        f"表格超过 {MAX_ROWS:,} 行或 {MAX_CELLS:,} 个单元格的上限。",
+    )
 
 
 class _QuoteError(InputError):

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from pathlib import Path
 
 import chardet
@@ -14,8 +15,9 @@ FileSource = str | os.PathLike[str] | bytes
 MAX_FILE_BYTES = 50_000_000
 
 # Left to choose among all encodings, a detector takes short GBK texts for Big5.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
-_LEAST_CONFIDENCE = 0.005
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+_NOT_WESTERN = re.compile(rb"[\xa1-\xff]{4}|(?<![a-zA-Z])[\xa1-\xff]{2}(?![a-zA-Z])")
+"""Words made of nothing but accents and signs, which would be shown garbled."""
 
 
 def read_bytes(source: FileSource) -> bytes:
@@ -50,8 +52,7 @@ def read_text(source: FileSource) -> str:
     """
     content = read_bytes(source)
     found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)
-    # Almost any bytes can be read as Windows-1252.
-    if found["encoding"] == "Windows-1252" and found["confidence"] < _LEAST_CONFIDENCE:
+    if found["encoding"] == "Windows-1252" and _NOT_WESTERN.search(content):
         raise InputError(
             "The file's encoding cannot be told from its text. Save it as UTF-8, or a table as .xlsx.",
             "无法判断文件的编码。请另存为 UTF-8 编码，表格也可另存为 .xlsx。",

@@ -41,6 +41,8 @@ def workbook(*sheets):
     [
         *[("春晓\n春眠不觉晓", name) for name in ("utf-8", "utf-8-sig", "utf-16", "gbk")],
         ("春晓", "gbk"),
+        ("id,A,B" + "\n000030012,7.0,8.5" * 200, "ascii"),
+        ("id,Élève,B" + "\n000030012,7.0,8.5" * 200, "cp1252"),
         ("name\nInés\nÉlève 02", "cp1252"),
         ("It’s a “fine” day — really.", "cp1252"),
         ("Nuë Räfî-Gaçrôrô", "utf-8"),
