@@ -1,6 +1,8 @@
 """Failures of the disk, the bucket or the database's server, as sentences."""
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 
@@ -27,17 +29,28 @@ def storage_fault(error: BaseException | None) -> StorageError | None:
     return storage_fault(error.__cause__)
 
 
-def reason_of(error: OSError | DBAPIError) -> str:
+@contextmanager
+def naming_faults() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if (fault := storage_fault(error)) and fault is not error:
+            raise fault from error
+        raise
+
+
+def reason_of(error: BaseException | None) -> str:
     """The system's own words."""
-    if isinstance(error, OSError):
-        return error.strerror or str(error)
-    return _server_reply(error.orig).get("M") or str(error.orig)
-
-
-def _is_disk_full(error: BaseException) -> bool:
     if isinstance(error, DBAPIError):
-        sqlite_code = getattr(error.orig, "sqlite_errorname", "")
-        return sqlite_code == "SQLITE_FULL" or _server_reply(error.orig).get("C") == "53100"
+        return reason_of(error.orig)
+    return getattr(error, "strerror", "") or _server_reply(error).get("M") or str(error)
+
+
+def _is_disk_full(error: BaseException | None) -> bool:
+    if isinstance(error, DBAPIError):
+        return _server_reply(error.orig).get("C") == "53100" or _is_disk_full(error.orig)
+    if getattr(error, "sqlite_errorname", "") == "SQLITE_FULL":
+        return True
     return isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}
 
 

@@ -44,11 +44,11 @@ class Journal:
         """Take in what others have written, as a Space's old container does while its new one starts."""
         with self._connect() as copy:
             position = _position(copy)
-        if (
-            self._path(position + 1, "change").exists()
-            or max(self._numbers("snapshot"), default=0) > position
-        ):
-            self._rebuild()
+            if max(self._numbers("snapshot"), default=0) > position:
+                self._rebuild()
+            elif self._path(position + 1, "change").exists():
+                self._drop_unfinished()
+                self._replay_changes(copy, position)
 
     @contextmanager
     def recording(self, connection: Connection) -> Iterator[None]:
@@ -86,19 +86,21 @@ class Journal:
     def _rebuild(self) -> None:
         self._drop_unfinished()
         start = max(self._numbers("snapshot"), default=0)
-        end = max([start, *self._numbers("change")])
-        while self._path(end + 1, "change").exists():  # A mount's listing can lag behind.
-            end += 1
         with closing(sqlite3.connect("", isolation_level=None)) as fresh, self._connect() as copy:
             if start:
                 _replay(fresh, self._path(start, "snapshot"))
-            fresh.execute("PRAGMA foreign_keys = ON")
-            fresh.execute("BEGIN")
-            for number in range(start + 1, end + 1):
-                _replay(fresh, self._path(number, "change"))
-            fresh.execute(f"PRAGMA user_version = {end}")
-            fresh.execute("COMMIT")
+            self._replay_changes(fresh, start)
             fresh.backup(copy)
+
+    def _replay_changes(self, database: sqlite3.Connection, after: int) -> None:
+        end = max([after, *self._numbers("change")])
+        while self._path(end + 1, "change").exists():  # A mount's listing can lag behind.
+            end += 1
+        database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; BEGIN IMMEDIATE")
+        for number in range(after + 1, end + 1):
+            _replay(database, self._path(number, "change"))
+        database.execute(f"PRAGMA user_version = {end}")
+        database.execute("COMMIT")
 
     def _drop_unfinished(self) -> None:
         """A crash can leave the last file half written, and nobody was told that it was saved."""
@@ -107,7 +109,7 @@ class Journal:
             last.unlink()
 
     def _connect(self) -> closing[sqlite3.Connection]:
-        return closing(sqlite3.connect(self._working_copy, timeout=BUSY_SECONDS))
+        return closing(sqlite3.connect(self._working_copy, timeout=BUSY_SECONDS, isolation_level=None))
 
     def _path(self, number: int, kind: str) -> Path:
         return self._folder / f"{number:012}.{kind}.gz"

@@ -1,6 +1,7 @@
 """The database and the audio that belongs to it, changed together or not at all."""
 
 import logging
+import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -16,7 +17,7 @@ from intone.db.backup import keep_backup
 from intone.db.base import Base, NotFoundError, all_tables, new_id
 from intone.db.contents import KeptModel, fetch_models, get_audio, put_audio
 from intone.db.engines import BUSY_SECONDS, postgresql_engine, sqlite_engine
-from intone.db.faults import reason_of, storage_fault
+from intone.db.faults import naming_faults, reason_of
 from intone.db.journal import Journal
 from intone.db.recordings import StoredRecording
 from intone.db.schema import is_current, migrate, revision_of
@@ -55,7 +56,7 @@ class Store:
         storage = Storage(where) if isinstance(where, Path) else where or Storage.from_environment()
         try:
             return cls(storage)
-        except (OSError, DBAPIError) as error:
+        except (OSError, DBAPIError, sqlite3.Error) as error:
             reason = reason_of(error)
             if storage.remote:
                 raise InputError(
@@ -85,15 +86,13 @@ class Store:
                         db.flush()
                     if self.storage.remote:  # From here on, the rows may be kept even if this fails.
                         db.info["added"] = []
-            except BaseException as error:
+            except BaseException:
                 self._remove_audio(db.info["added"])
-                if (fault := storage_fault(error)) and fault is not error:
-                    raise fault from error
                 raise
+            self._remove_audio(db.info.get("deleted", []))
             if self._journal:
                 self._journal.compact(now="deleted" in db.info)
         if "deleted" in db.info:
-            self._remove_audio(db.info["deleted"])
             self._erase_log()
 
     def refresh(self) -> None:
@@ -101,7 +100,8 @@ class Store:
         if not self.storage.remote:
             return
         with self._sole_writer():
-            played = [path.stem for path in self._playable_folder.glob("*.mp3")]
+            pass  # Becoming the writer catches up with a bucket.
+        played = [path.stem for path in self._playable_folder.glob("*.mp3")]
         with self.reading() as db:
             fetch_models(db, models_folder())
             present = set(db.scalars(select(StoredRecording.id))) if played else set()
@@ -158,7 +158,7 @@ class Store:
 
     @contextmanager
     def _sole_writer(self) -> Iterator[None]:
-        with self._writing, ExitStack() as stack:
+        with naming_faults(), self._writing, ExitStack() as stack:
             if self._journal:
                 stack.enter_context(self._journal.lock)
                 self._journal.catch_up()
