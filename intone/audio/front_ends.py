@@ -43,7 +43,7 @@ def equal_length_batches(items: Sequence[Sized], size: int) -> Iterator[list[int
 
 
 def _whisper(samples: Tensor) -> Tensor:
-    """For each tenth of a second: the layers' mean states, and how far the middle ones stray from the chunk's."""
+    """Each tenth of a second's mean states, and how far the middle layers stray from the chunk's mean."""
     model = encoder.shared_encoder()
     states = model.hidden_states(model.log_mel(samples), _WHISPER_LAYERS)
     middle = functional.layer_norm(states[:, :, 1:-1], (encoder.WIDTH,))
@@ -74,15 +74,16 @@ def _opensmile(samples: Tensor) -> Tensor:
 
 
 def _side_by_side(frames: Tensor) -> Tensor:
-    """Every second 20 ms frame, beside its change to the next: half the steps, and nothing lost."""
-    first, second = frames[:, :-1:2], frames[:, 1::2]
-    return torch.cat([first, second - first], dim=2)
+    """Four 20 ms frames to a step, as two frames and the change from each to its next."""
+    fours = frames[:, : frames.shape[1] // 4 * 4].unflatten(1, (-1, 2, 2))
+    first, second = fours.unbind(3)
+    return torch.cat([first, second - first], dim=3).flatten(2)
 
 
 FRONT_ENDS = {
     "whisper": FrontEnd(
         _whisper, f"{encoder.REPOSITORY}, layers {_WHISPER_LAYERS} and liveliness, 10 steps a second"
     ),
-    "acoustic": FrontEnd(_acoustic, "mel, MFCC, chroma, ZCR, RMS and spectral shape, 25 steps a second"),
-    "opensmile": FrontEnd(_opensmile, "ComParE 2016 descriptors and their functionals, 25 steps a second"),
+    "acoustic": FrontEnd(_acoustic, "mel, MFCC, chroma, ZCR, RMS and spectral shape, 12.5 steps a second"),
+    "opensmile": FrontEnd(_opensmile, "ComParE 2016 descriptors and their functionals, 12.5 steps a second"),
 }

@@ -36,7 +36,8 @@ def calibrate(network: EmotionNetwork, examples: Sequence[Example], labels: Sequ
 
     bias = torch.zeros(len(labels))
     if not rated.all():
-        for bias[labels.index("neutral")] in _NEUTRAL_BIASES:
+        for leaning in _NEUTRAL_BIASES:
+            bias[labels.index("neutral")] = leaning
             if (
                 _least_neutral_share(clips, verdicts(logits + bias).argmax(1) == targets)
                 >= _PLAIN_READING_NEUTRAL

@@ -25,14 +25,16 @@ class Recipe:
     """Variants of each training clip, beside the clip itself."""
     epochs: int
     learning_rate: float
-    distilled: float
-    """The share of each target that is the probe's opinion, and not the label."""
-    shortcut: float
-    """The share of the finished model's logits that come straight from the probe."""
-    swapped: float
-    """The share of chunks that are moved to another speaker's voice, keeping their emotion."""
     mixed: float
     """How much pairs of chunks and their targets are blended: mixup's alpha."""
+    shrunk: bool = False
+    """Whether the network sees the features as the probe does. That drowns raw frames in their own noise."""
+    distilled: float = 0.0
+    """The share of each target that is the probe's opinion, and not the label."""
+    shortcut: float = 0.0
+    """The share of the finished model's logits that come straight from the probe."""
+    swapped: float = 0.0
+    """The share of chunks that are moved to another speaker's voice, keeping their emotion."""
 
 
 class Lesson:

@@ -24,7 +24,7 @@ class Probe:
     centre: Tensor
     scale: Tensor
     basis: Tensor
-    """(width, dimensions). It shrinks each direction by how much it varies among speech of one emotion."""
+    """(width, dimensions). May shrink each direction by how much it varies among speech of one emotion."""
     slopes: Tensor
     bias: Tensor
     """With `slopes`, from a chunk's mean reduced features to logits."""
@@ -37,15 +37,21 @@ class Probe:
         return (features - self.centre) / self.scale @ self.basis
 
 
-def fit_probe(examples: Sequence[Example], targets: Tensor, weights: Tensor) -> Probe:
-    """Linear discriminant analysis, blind to whatever tells one corpus from another."""
+def fit_probe(examples: Sequence[Example], targets: Tensor, weights: Tensor, *, shrink: bool) -> Probe:
+    """Linear discriminant analysis, blind to whatever tells one corpus from another.
+
+    Without `shrink`, the features are only standardised on their way to the network.
+    """
     means = torch.stack([example.features.float().mean(0) for example in examples])
+    steps = torch.cat([example.features for example in examples[:: 1 + len(examples) // 1000]]).float()
     centre = means.mean(0)
-    scale = _spread(examples, means)
+    scale = (torch.maximum(means.std(0), steps.std(0) / 3) if shrink else steps.std(0)).clamp(min=1e-3)
     means = (means - centre) / scale
-    torch.manual_seed(0)
-    *_, principal = torch.svd_lowrank(means, min(_MOST_DIMENSIONS, *means.shape))
-    means = means @ principal
+    basis = torch.eye(len(centre))
+    if shrink:
+        torch.manual_seed(0)
+        *_, basis = torch.svd_lowrank(means, min(_MOST_DIMENSIONS, *means.shape))
+        means = means @ basis
 
     rated = torch.tensor([not example.clip.assumed for example in examples])
     weights = weights * rated / weights[rated].sum()
@@ -54,24 +60,20 @@ def fit_probe(examples: Sequence[Example], targets: Tensor, weights: Tensor) -> 
     residuals = means - class_means[targets]
     variances, directions = torch.linalg.eigh(_nuisance(examples, residuals, rated))
     whitening = directions * (_RIDGE / (variances + _RIDGE)).sqrt()
+    voices, speakers = _group_means([example.clip.speaker_fingerprint() for example in examples], residuals)
 
-    means, discriminants = means @ whitening, (class_means @ whitening).T
+    discriminants = (class_means @ whitening).T
+    if shrink:
+        basis, means, voices = basis @ whitening, means @ whitening, voices @ whitening
+    else:
+        discriminants = whitening @ discriminants
     slopes, bias = _logistic_regression(means @ discriminants, targets, weights)
     slopes = discriminants @ slopes
-    voices, speakers = _group_means([example.clip.speaker_fingerprint() for example in examples], residuals)
-    return Probe(
-        centre,
-        scale,
-        principal @ whitening,
-        slopes,
-        bias,
-        (means @ slopes + bias).softmax(1),
-        (voices @ whitening)[speakers],
-    )
+    return Probe(centre, scale, basis, slopes, bias, (means @ slopes + bias).softmax(1), voices[speakers])
 
 
 def _logistic_regression(scores: Tensor, targets: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
-    """Slopes and a bias for every class, even of two. Smoothed targets keep them finite on separable scores."""
+    """Slopes and a bias for each class. Smoothed targets keep them finite on separable scores."""
     spread, classes = scores.std().clamp(min=1e-6), scores.shape[1]
     slopes, bias = torch.zeros(classes, classes, requires_grad=True), torch.zeros(classes, requires_grad=True)
     optimiser = torch.optim.LBFGS([slopes, bias], max_iter=100, line_search_fn="strong_wolfe")
@@ -89,12 +91,6 @@ def _logistic_regression(scores: Tensor, targets: Tensor, weights: Tensor) -> tu
     return slopes.detach() / spread, bias.detach()
 
 
-def _spread(examples: Sequence[Example], means: Tensor) -> Tensor:
-    """Each feature's spread between chunks, or a third of that between steps if it is more."""
-    steps = torch.cat([example.features for example in examples[:: 1 + len(examples) // 1000]]).float()
-    return torch.maximum(means.std(0), steps.std(0) / 3).clamp(min=1e-3)
-
-
 def _nuisance(examples: Sequence[Example], residuals: Tensor, rated: Tensor) -> Tensor:
     """The covariance of what is not emotion: variation within one corpus and label, and between corpora."""
     corpora = [example.clip.corpus for example in examples]
@@ -104,9 +100,8 @@ def _nuisance(examples: Sequence[Example], residuals: Tensor, rated: Tensor) -> 
     weights = rated / numbers.bincount()[numbers]
     within = residuals - group_means[groups]
     offsets -= offsets.mean(0)
-    return (within.T * weights / weights.sum()) @ within + _CORPUS_PENALTY * offsets.T @ offsets / len(
-        offsets
-    )
+    between = offsets.T @ offsets / len(offsets)
+    return (within.T * weights / weights.sum()) @ within + _CORPUS_PENALTY * between
 
 
 def _group_means(groups: Sequence[str], rows: Tensor) -> tuple[Tensor, Tensor]:

@@ -14,14 +14,15 @@ LABELS = ("angry", "happy", "neutral", "sad")
 PLAIN_READING = {"speechocean762": "speechocean762", "Common Voice": "common-voice-zh"}
 
 _SHARES = {"CREMA-D": 1.0, "EmoDB": 0.1, "speechocean762": 0.1}
-_LICENCE = "MIT; learned from CREMA-D (ODbL), EmoDB (CC0) and speechocean762 (CC BY 4.0)"
+_LICENCE = "MIT; its corpora are under ODbL, CC0 or CC BY 4.0"
 
 
 def train_shipped(corpora: Path, features: Sequence[str] = ("whisper", "acoustic")) -> None:
     clips = shipped_clips(corpora)
     for name in features:
         train_family(
-            clips,
+            # The acoustic features cannot tell calm from a strange microphone, and only lose by trying.
+            [clip for clip in clips if name == "whisper" or not clip.assumed],
             SHIPPED_MODELS / name,
             features=name,
             cells=tuple(CELLS),

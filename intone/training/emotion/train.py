@@ -25,14 +25,17 @@ from intone.training.emotion.splits import split_by_speaker
 
 RECIPES = {
     "whisper": Recipe(
-        disguises=5, epochs=15, learning_rate=1e-3, distilled=0.4, shortcut=0.5, swapped=0.3, mixed=0.4
+        disguises=5,
+        epochs=15,
+        learning_rate=1e-3,
+        mixed=0.4,
+        shrunk=True,
+        distilled=0.4,
+        shortcut=0.5,
+        swapped=0.3,
     ),
-    "acoustic": Recipe(
-        disguises=3, epochs=25, learning_rate=3e-3, distilled=0.0, shortcut=0.0, swapped=0.3, mixed=0.2
-    ),
-    "opensmile": Recipe(
-        disguises=0, epochs=15, learning_rate=2e-3, distilled=0.2, shortcut=0.3, swapped=0.3, mixed=0.4
-    ),
+    "acoustic": Recipe(disguises=2, epochs=25, learning_rate=3e-3, mixed=0.2),
+    "opensmile": Recipe(disguises=0, epochs=10, learning_rate=2e-3, mixed=0.4, shortcut=0.3),
 }
 
 
@@ -106,7 +109,8 @@ def train_family(
     _check_enough([example.clip for example in examples], [example.clip for example in held_out], labels)
     targets = torch.tensor([labels.index(example.clip.label) for example in examples])
     weights = _balanced_weights(examples, shares or {})
-    lesson = Lesson(examples, targets, weights, fit_probe(examples, targets, weights), recipe)
+    probe = fit_probe(examples, targets, weights, shrink=recipe.shrunk)
+    lesson = Lesson(examples, targets, weights, probe, recipe)
     seen = [mark for clip in training for mark in (clip.fingerprint(), clip.speaker_fingerprint())]
     run = fingerprint(repr((seen, targets.tolist(), front_end.settings, recipe, shares, seed)).encode())
     checkpoints = {cell: cache_folder() / "emotion" / f"checkpoint-{run}-{cell}.pt" for cell in cells}
