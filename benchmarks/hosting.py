@@ -31,7 +31,7 @@ from intone.audio import SAMPLE_RATE
 from intone.audio.decode import decode
 from intone.examples import READING_EXAMPLES
 from intone.registry.reading_results import DEFAULT_SCORER, ReadingOptions
-from tests.hosting.space import ROOT, Space, behind_proxy, requirements
+from tests.hosting.space import ROOT, Space, behind_proxy
 
 VISITORS = 20
 EXAMPLE = READING_EXAMPLES[0]
@@ -44,7 +44,8 @@ def fresh(folder: Path) -> int:
     venv.create(folder, with_pip=True)
     python = folder / "bin" / "python"
     # A Space's builder adds these extras, which hold pydantic back.
-    subprocess.run([python, "-m", "pip", "install", "-q", *requirements(), "gradio[oauth,mcp]"], check=True)
+    install = [python, "-m", "pip", "install", "-q", "-r", ROOT / "requirements.txt", "gradio[oauth,mcp]"]
+    subprocess.run(install, check=True)
     tests = [sys.executable, "-m", "pytest", "-q", ROOT / "tests/hosting/test_space.py"]
     return subprocess.call(tests, env={**os.environ, "INTONE_SPACE_PYTHON": str(python)})
 
@@ -81,8 +82,8 @@ class Visitor:
         except (httpx.HTTPError, LookupError) as error:
             answer = {"error": repr(error)}
         if isinstance(answer, str):  # The Reading page's HTML, with the result as a file to download.
-            exports = re.findall(r"octet-stream;base64,(ew[^\"]+)", answer)
-            answer = json.loads(b64decode(exports[0])) if exports else {"error": answer}
+            exports = re.findall(r"octet-stream;base64,(e[wy][^\"]+)", answer)
+            answer = json.loads(b64decode(exports[0])) if exports else {"error": answer[:200]}
         if "error" in answer:
             return "busy" if "is busy" in answer["error"] else answer["error"], 0
         own = abs(answer["seconds"] - self.seconds) < 0.02
@@ -143,7 +144,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("check", choices=("load", "fresh"))
     parser.add_argument("--minutes", type=float, default=5)
-    parser.add_argument("--pause", type=float, default=30, help="a visitor's mean seconds between analyses")
+    parser.add_argument("--pause", type=float, default=15, help="a visitor's mean seconds between analyses")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.check == "fresh":

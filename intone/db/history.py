@@ -12,6 +12,8 @@ from intone.registry.emotion_results import EmotionResult
 from intone.registry.reading_results import ReadingResult
 
 IN_HISTORY = StoredResult.origin.in_(("history", "visitor"))
+MAX_OFFERED = 500
+"""Visitors' recordings in History, so that strangers cannot fill the storage."""
 
 
 def save_result(
@@ -22,6 +24,11 @@ def save_result(
         row = StoredResult.of(result, store.add_recording(db, audio, name, result.seconds).id, origin)
         db.add(row)
     return row.id
+
+
+def has_room_for_visitors(store: Store) -> bool:
+    with store.reading() as db:
+        return db.scalars(select(func.count()).where(StoredResult.origin == "visitor")).one() < MAX_OFFERED
 
 
 def count_entries(db: Session) -> int:

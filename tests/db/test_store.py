@@ -7,6 +7,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import select
 
 from intone.db.base import NotFoundError, all_tables
+from intone.db.history import has_room_for_visitors, save_result
 from intone.db.links import find_holder, issue_link, revoke_links
 from intone.db.recordings import StoredRecording, StoredResult
 from intone.db.store import Store
@@ -124,3 +125,10 @@ def test_a_reader_sees_one_moment(store):
         with store.transaction() as db:
             store.add_recording(db, b"sound", "later")
         assert reader.scalars(select(StoredRecording)).all() == []
+
+
+def test_only_visitors_recordings_use_up_their_room(store, monkeypatch):
+    monkeypatch.setattr("intone.db.history.MAX_OFFERED", 1)
+    for origin, room in (("history", True), ("visitor", False)):
+        save_result(store, RESULT, b"sound", "a.wav", origin)
+        assert has_room_for_visitors(store) == room

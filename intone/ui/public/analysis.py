@@ -6,7 +6,7 @@ from typing import Any
 
 import gradio as gr
 
-from intone.db.history import save_result
+from intone.db.history import has_room_for_visitors, save_result
 from intone.db.store import Store
 from intone.messages import Language, Message
 from intone.registry.emotion_results import EmotionResult
@@ -74,7 +74,7 @@ def present(
 ) -> str:
     """Saves the owner's result. A visitor's goes whole into their page, so nothing need stay here."""
     kind = "emotion" if isinstance(result, EmotionResult) else "reading"
-    saved_id, keep = "", keep and store.storage.durable
+    saved_id, keep = "", keep and store.storage.durable and has_room_for_visitors(store)
     if signed_in(request) and store.storage.durable:
         saved_id = save_result(store, result, upload.path.read_bytes(), upload.name)
         audio_url, exports = f"/history/{saved_id}/audio", export_links(kind, saved_id)
