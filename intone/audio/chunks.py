@@ -2,13 +2,31 @@
 
 import numpy as np
 
-from intone.audio.recording import Recording
+from intone.audio import SAMPLE_RATE, Samples
+from intone.audio.recording import MIN_SECONDS, Recording, prepare_recording
 from intone.audio.speech import Span
 
 CHUNK_SECONDS = 3.0
 
 _MARGIN_SECONDS = 0.15
 _LEAST_SPEECH_SECONDS = 0.4
+_PADDING_LEVEL = 1e-6
+_PADDING_SECONDS = (0.1, 60)
+
+
+def prepare_after_padding(samples: Samples) -> Recording:
+    """`prepare_recording`, listening only from the end of any digital silence at the start.
+
+    The voice detector's frames count from its first sample, so padding would move the edges of every chunk,
+    which is enough to tip a close verdict.
+    """
+    shortest, longest = _PADDING_SECONDS
+    skipped = int(np.argmax(np.abs(samples[: int(longest * SAMPLE_RATE)]) > _PADDING_LEVEL))
+    if skipped < shortest * SAMPLE_RATE or len(samples) - skipped < MIN_SECONDS * SAMPLE_RATE:
+        return prepare_recording(samples)
+    offset = skipped / SAMPLE_RATE
+    speech = prepare_recording(samples[skipped:]).speech
+    return Recording(samples, tuple(Span(start + offset, end + offset) for start, end in speech))
 
 
 def even_chunks(stretch: Span) -> list[Span]:

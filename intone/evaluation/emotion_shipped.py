@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -14,10 +14,9 @@ from intone.analysis.emotion import MAX_SECONDS
 from intone.analysis.emotion_models import EmotionModel, available_models, load_model
 from intone.audio import SAMPLE_RATE, Samples
 from intone.audio.decode import decode
-from intone.audio.recording import Recording, prepare_recording
 from intone.evaluation.emotion import evaluate_clips
 from intone.evaluation.emotion_report import SHIPPED_REPORT
-from intone.evaluation.emotion_trials import run_trials
+from intone.evaluation.emotion_trials import Alteration, run_trials
 from intone.plugins.emotion import QUALITY_FILE, SHIPPED_MODELS, plugins_in
 from intone.registry.discovery import installed_registry
 from intone.registry.emotion_names import DEFAULT_MODEL
@@ -58,7 +57,7 @@ def default_model_figures(corpora: Path) -> Iterator[tuple[str, float]]:
         clips = [clip for clip in plain_reading(corpora, corpus) if clip.split == "test"]
         row = evaluate_clips(clips, [model], split="test", join=False).figures[0]
         yield f"{corpus} called neutral", row.accuracy.value
-    before = _labels(model, crema, lambda samples: samples)
+    before = _labels(model, crema, np.asarray)
     for name, alter in _ALTERATIONS.items():
         yield f"Same label after {name}", float(np.mean(_labels(model, crema, alter) == before))
 
@@ -67,11 +66,8 @@ def _acted(corpora: Path, folder: str, split: str) -> list[Clip]:
     return [clip for clip in read_corpus(corpora / folder, LABELS) if clip.split == split]
 
 
-def _labels(model: EmotionModel, clips: list[Clip], alter: Callable[[Samples], Samples]) -> np.ndarray:
-    def load(clip: Clip) -> Recording:
-        return prepare_recording(alter(decode(clip.path, max_seconds=MAX_SECONDS).samples))
-
-    (trials,), _ = run_trials([model], clips, join=False, load=load)
+def _labels(model: EmotionModel, clips: list[Clip], alter: Alteration) -> np.ndarray:
+    (trials,), _ = run_trials([model], clips, join=False, alter=alter)
     return np.array([-1 if chunks is None else chunks.mean(0).argmax() for chunks in trials.probabilities])
 
 
@@ -86,7 +82,7 @@ def _through_file(samples: Samples, container: str, codec: str) -> Samples:
     return decode(file.getvalue(), max_seconds=MAX_SECONDS).samples
 
 
-_ALTERATIONS: dict[str, Callable[[Samples], Samples]] = {
+_ALTERATIONS: dict[str, Alteration] = {
     "20 dB less gain, in 16 bits": lambda samples: _through_file(samples / 10, "wav", "pcm_s16le"),
     "MP3 at 64 kbit/s": partial(_through_file, container="mp3", codec="libmp3lame"),
     "a second of silence before": partial(np.pad, pad_width=(SAMPLE_RATE, 0)),

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from intone.analysis.emotion import MAX_SECONDS, Progress
 from intone.analysis.emotion_models import EmotionModel, score_chunks
 from intone.audio import SAMPLE_RATE, Samples
-from intone.audio.chunks import speech_chunks
-from intone.audio.recording import Recording, load_recording
+from intone.audio.chunks import prepare_after_padding, speech_chunks
+from intone.audio.decode import decode
+from intone.audio.recording import Recording
 from intone.audio.speech import Span
 from intone.errors import AudioError
 from intone.training.emotion.corpora import Clip
 
-Loader = Callable[[Clip], Recording]
+Alteration = Callable[[Samples], Samples]
 
 _CLIPS_AT_ONCE = 64
 _JOINED_SECONDS = (6, 15)
@@ -34,16 +35,12 @@ class Trials:
     model_seconds: float = 0.0
 
 
-def load_clip(clip: Clip) -> Recording:
-    return load_recording(clip.path, max_seconds=MAX_SECONDS)
-
-
 def run_trials(
     models: Sequence[EmotionModel],
     clips: Sequence[Clip],
     *,
     join: bool = True,
-    load: Loader = load_clip,
+    alter: Alteration = np.asarray,
     progress: Progress | None = None,
 ) -> tuple[list[Trials], list[Trials]]:
     """Each model's trials on the single clips, and on the joined ones."""
@@ -51,7 +48,7 @@ def run_trials(
     random = np.random.default_rng(0)
     ordered = sorted(clips, key=lambda clip: (clip.speaker, clip.label))
     for start in range(0, len(ordered), _CLIPS_AT_ONCE):
-        batch = [(clip, _or_none(load, clip)) for clip in ordered[start : start + _CLIPS_AT_ONCE]]
+        batch = [(clip, _load(clip, alter)) for clip in ordered[start : start + _CLIPS_AT_ONCE]]
         _score(models, batch, single)
         if join:
             _score(models, list(_joined(batch, random)), joined)
@@ -60,9 +57,9 @@ def run_trials(
     return single, joined
 
 
-def _or_none(load: Loader, clip: Clip) -> Recording | None:
+def _load(clip: Clip, alter: Alteration) -> Recording | None:
     try:
-        return load(clip)
+        return prepare_after_padding(alter(decode(clip.path, max_seconds=MAX_SECONDS).samples))
     except AudioError:
         return None
 
