@@ -26,7 +26,7 @@ class FrontEnd:
     def __call__(self, chunks: Sequence[Samples]) -> list[Tensor]:
         """A (steps, width) tensor for each chunk."""
         cut = [torch.from_numpy(chunk[: len(chunk) // _GRAIN * _GRAIN]) for chunk in chunks]
-        features = {}
+        features: dict[int, Tensor] = {}
         for batch in equal_length_batches(cut, _BATCH):
             features.update(zip(batch, self.compute(torch.stack([cut[i] for i in batch])), strict=True))
         return [features[index] for index in range(len(chunks))]

@@ -83,7 +83,9 @@ def _through_file(samples: Samples, container: str, codec: str) -> Samples:
 
 
 _ALTERATIONS: dict[str, Alteration] = {
-    "20 dB less gain, in 16 bits": lambda samples: _through_file(samples / 10, "wav", "pcm_s16le"),
+    "20 dB less gain, in 16 bits": lambda samples: _through_file(
+        samples * np.float32(0.1), "wav", "pcm_s16le"
+    ),
     "MP3 at 64 kbit/s": partial(_through_file, container="mp3", codec="libmp3lame"),
     "a second of silence before": partial(np.pad, pad_width=(SAMPLE_RATE, 0)),
     "a second of silence after": partial(np.pad, pad_width=(0, SAMPLE_RATE)),

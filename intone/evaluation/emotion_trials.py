@@ -88,12 +88,12 @@ def _joined(
 ) -> Iterator[tuple[Clip, Recording]]:
     """Runs of one speaker and emotion, each ended once it passes a randomly drawn length."""
     shortest, longest = _JOINED_SECONDS
-    runs = defaultdict(list)
+    runs: dict[tuple[str, str], list[Recording]] = defaultdict(list)
     wanted = random.uniform(shortest, longest)
     for clip, recording in batch:
         if recording is None or recording.seconds > longest:
             continue
-        run: list[Recording] = runs[clip.speaker, clip.label]
+        run = runs[clip.speaker, clip.label]
         seconds = sum(part.seconds for part in run)
         if seconds >= wanted or seconds + recording.seconds > longest:
             if seconds >= shortest:

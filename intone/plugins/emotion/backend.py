@@ -26,7 +26,7 @@ class RecurrentBackend:
 
     @torch.inference_mode()
     def score_features(self, features: Sequence[Tensor]) -> list[ChunkScore]:
-        scores = {}
+        scores: dict[int, ChunkScore] = {}
         for batch in equal_length_batches(features, _BATCH):
             stacked = torch.stack([features[index] for index in batch])
             outputs = [network(stacked) for network in self._networks]

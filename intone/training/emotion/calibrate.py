@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from sklearn.metrics import recall_score
 from torch import Tensor
 
 from intone.audio.front_ends import equal_length_batches
-from intone.evaluation.emotion_metrics import confusion_matrix, mean_recall
 from intone.plugins.emotion.network import EmotionNetwork
 from intone.training.emotion.corpora import Clip
 from intone.training.emotion.examples import Example
@@ -53,7 +53,7 @@ def calibrate(network: EmotionNetwork, examples: Sequence[Example], labels: Sequ
     network.classify.weight.div_(temperature)
     network.shortcut.div_(temperature)
     called = verdicts((logits + bias) / temperature).argmax(1)
-    return float(mean_recall(confusion_matrix(targets[rated].numpy(), called[rated].numpy(), len(labels))))
+    return float(recall_score(targets[rated], called[rated], labels=targets[rated].unique(), average="macro"))
 
 
 def _least_neutral_share(clips: Sequence[Clip], right: Tensor) -> float:

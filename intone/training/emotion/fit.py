@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -90,7 +91,7 @@ def fit_network(lesson: Lesson, cell: str, *, seed: int, checkpoint: Path) -> Em
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, recipe.learning_rate, total_steps=recipe.epochs * lesson.batches_per_epoch, pct_start=0.15
     )
-    parts = (network, optimiser, schedule)
+    parts: tuple[Any, ...] = (network, optimiser, schedule)
     if checkpoint.exists():
         for part, state in zip(parts, torch.load(checkpoint, map_location=device), strict=True):
             part.load_state_dict(state)

@@ -70,15 +70,17 @@ def train_emotion(
         corpus = re.sub(r"\W+", "-", clips[0].corpus.lower()).strip("-")[:40] or "own"
         name = features if features == "opensmile" else f"{corpus}-{features}"
     _check_name(name)
-    given = {
-        key: value for key, value in {"epochs": epochs, "disguises": disguises}.items() if value is not None
-    }
+    recipe = RECIPES[features]
+    if epochs is not None:
+        recipe = replace(recipe, epochs=epochs)
+    if disguises is not None:
+        recipe = replace(recipe, disguises=disguises)
     files = train_family(
         clips,
         models_folder() / "emotion" / name,
         features=features,
         cells=cells,
-        recipe=replace(RECIPES[features], **given),
+        recipe=recipe,
         licence="Research and teaching only (openSMILE)" if features == "opensmile" else "That of its corpus",
         seed=seed,
     )
