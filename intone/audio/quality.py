@@ -6,8 +6,8 @@ from intone.audio import SAMPLE_RATE
 from intone.audio.recording import Recording, frame_levels
 from intone.errors import AudioError
 
-MAX_CLIPPED_SHARE = 0.08
-MIN_SIGNAL_TO_NOISE_DB = 9.0
+MAX_CLIPPED_SHARE = 0.04
+MIN_SIGNAL_TO_NOISE_DB = 12.0
 
 
 def require_clear(recording: Recording) -> None:

@@ -19,7 +19,8 @@ from intone.training.reading.recognisers import hear_clip
 from intone.training.reading.regressions import fit_linear
 
 _FALSE_MARKS = 0.025
-_FALSE_SIBILANT_MARKS = 0.03
+# How far toward its twin a retroflex, and a dental, may lie. Readers err far more often in the first way.
+_SIBILANT_LIMITS = (0.6, 0.8)
 _WRONG_TEXTS_REFUSED = 0.96
 _BRISK_OVER_FLUENT = 1.2
 
@@ -84,10 +85,8 @@ def fit_probe(readings: Iterable[Traced]) -> RetroflexProbe:
     retroflex = kinds < len(RETROFLEX)
     model = fit_linear(rows, 2.0 * retroflex - 1, penalty=3 * importance.sum(), importance=importance)
     places = (rows - model.mean) @ model.weights
-    limits = [
-        np.quantile(
-            places[kinds == kind], _FALSE_SIBILANT_MARKS if phone in RETROFLEX else 1 - _FALSE_SIBILANT_MARKS
-        )
-        for kind, phone in enumerate(SIBILANTS)
-    ]
-    return RetroflexProbe(model.mean, model.weights, np.array(limits))
+    medians = np.array([np.median(places[kinds == kind]) for kind in range(len(SIBILANTS))])
+    toward_twins = np.roll(medians, len(DENTAL)) - medians
+    return RetroflexProbe(
+        model.mean, model.weights, medians + toward_twins * np.repeat(_SIBILANT_LIMITS, len(DENTAL))
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -67,7 +68,11 @@ def train_default(corpora: Path) -> None:
 
     readings = list(trace_clips(mandarin, corpus_clips(corpora, _MANDARIN[:1], "validation")))
     calibration = calibrate(readings)
-    probe = fit_probe(trace_clips(mandarin, corpus_clips(corpora, _MANDARIN[:1], "train")))
+    # Half in a child-like voice, or the probe would take every high voice's sh for s.
+    texts = [clip for clip in mandarin_clips if clip.text]
+    probe = fit_probe(
+        chain(trace_clips(mandarin, texts[0::2]), trace_clips(mandarin, texts[1::2], variant=1))
+    )
     fluency = _anchored(rater.fluency, readings, calibration)
     tensors = probe.to_tensors("probe") | fluency.to_tensors("fluency")
     _save(DEFAULT_FOLDER / "zh", mandarin, calibration, tensors, mandarin_clips)
