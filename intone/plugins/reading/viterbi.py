@@ -31,7 +31,7 @@ class Costs(NamedTuple):
     """For each frame of sound that is not in the passage."""
     insertion: float = 3.0
     skip: float = 6.0
-    repeat: float = 3.3
+    repeat: float = 2.8
     per_word_jumped: float = 0.2
     stop: float = 4.0
     temperature: float = 1.6
