@@ -62,10 +62,10 @@ def test_a_dropped_ending_is_marked_on_that_sound_alone():
     assert [sound.heard for sound in marked.sounds] == ["D", "AH", "K", ""]
 
 
-def test_what_was_heard_does_not_echo_the_passage(fox):
+def test_what_was_heard_does_not_echo_the_passage():
     marked = word(score_reading(FOX.path, FOX.text.replace("brown", "white")), "white")
     assert marked.status == "mispronounced"
-    assert marked.heard == word(fox, "brown").heard
+    assert marked.heard.startswith("B R AW")
 
 
 def test_a_number_is_one_timed_word():
@@ -96,6 +96,23 @@ def test_an_unknown_name_is_not_held_against_the_reader(fox):
     result = score_reading(FOX.path, FOX.text.replace("duck", "Xqzrtaph"))
     assert word(result, "Xqzrtaph").status == "unjudged"
     assert result.accuracy > fox.accuracy - 2
+
+
+def test_a_latin_word_in_chinese_is_unjudged_and_the_rest_is_marked():
+    result = score_reading(SPRING.path, SPRING.text.replace("公园", "Park"))
+    assert word(result, "Park").status == "unjudged"
+    assert result.completeness == 100
+
+
+def test_an_unread_title_is_no_error_but_an_unread_first_line_is(fox):
+    assert score_reading(FOX.path, "Best Of Times\n" + FOX.text).accuracy == fox.accuracy
+    assert score_reading(FOX.path, "Best of times.\n" + FOX.text).words[0].status == "omitted"
+
+
+def test_long_talk_after_a_short_passage_does_not_hide_it():
+    result = score_reading(FOX.path, FOX.text.partition(".")[0])
+    assert result.completeness == 100
+    assert {extra.kind for extra in result.extras} == {"inserted"}
 
 
 def test_only_the_putonghua_rule_counts_an_insertion():

@@ -1,5 +1,6 @@
 """Turns a traced reading and its word scores into the marks that a teacher sees."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,6 +24,9 @@ _TOLERATED_EXCESS = {"lenient": 2.5, "normal": 0.0, "strict": -2.0}
 # The log odds against the accepted tones past which a tone is wrong.
 _TONE_THRESHOLD = 2.5
 
+_STOP = re.compile("[.,;!?。，；！？]")
+_LONGEST_TITLE = 12
+
 
 class WordRating(NamedTuple):
     score: float
@@ -45,7 +49,7 @@ class Marker:
     def words(self, ratings: Mapping[int, WordRating]) -> tuple[WordMark, ...]:
         """Mark every word of the passage, given a rating for each one attempted."""
         marks: list[WordMark] = []
-        last_read = max(self.trace.attempts)
+        last_read, title = max(self.trace.attempts), self._unread_title()
         for index, word in enumerate(self.trace.passage.words):
             mark = WordMark(text=word.text, status="not_reached", pinyin=word.pinyin, after=word.after)
             may_merge = not all(way.phones for way in word.pronunciations)
@@ -56,7 +60,7 @@ class Marker:
             elif index < last_read:
                 mark = (
                     replace(mark, status="omitted", score=0.0)
-                    if word.pronunciations
+                    if word.pronunciations and index >= title
                     else replace(mark, status="unjudged")
                 )
             marks.append(mark)
@@ -73,6 +77,14 @@ class Marker:
             )
             for kind, run, word in self.trace.asides
         )
+
+    def _unread_title(self) -> int:
+        """How many words the title has, if the reader began after it. That is no error."""
+        words = self.trace.passage.words
+        size = next((index + 1 for index, word in enumerate(words) if "\n" in word.after), 0)
+        stops = [_STOP.search(word.after) for word in words]
+        is_title = size <= _LONGEST_TITLE and not any(stops[:size]) and any(stops[size:])
+        return size if is_title and min(self.trace.attempts) >= size else 0
 
     def _attempted(
         self, mark: WordMark, word: Word, attempt: Utterance, rating: WordRating | None

@@ -19,7 +19,11 @@ def match_strength(hearing: Hearing, words: Sequence[Ways]) -> float:
     Any long text fits some speech by chance, and backwards speech measures that chance. The result is near
     0 for another text and near 1 for a perfect reading.
     """
-    graph = build_graph(words)
+    # A word of unknown sounds fits any speech, in either direction, so it is no evidence.
+    graph = build_graph([ways or [()] for ways in words])
     scores = frame_scores(hearing.log_probabilities, hearing.frames.speech, _COSTS)
     gain = best_path(graph, scores, _COSTS)[1] - best_path(graph, scores[::-1], _COSTS)[1]
-    return gain / (_COSTS.other_speech * max(int(np.count_nonzero(hearing.likeliest != BLANK)), 1))
+    heard = max(int(np.count_nonzero(hearing.likeliest != BLANK)), 1)
+    expected = sum(len(ways[0]) for ways in words if ways)
+    # Talk around a short passage should not drown it out, though more speech does give chance more room.
+    return gain / (_COSTS.other_speech * min(heard, (2 * max(expected, 1) * heard) ** 0.5))

@@ -17,6 +17,8 @@ CORRECTION_SECONDS = 3.0
 
 _SURELY_WRONG, _SURELY_RIGHT = 6.0, 0.0
 _FEWEST_INSERTED_SOUNDS = 2
+_UNBROKEN_SECONDS = 0.25
+_ALIKE = 0.5
 
 
 class Aside(NamedTuple):
@@ -44,10 +46,12 @@ def trace_reading(hearing: Hearing, passage: Passage, words: Sequence[Ways]) -> 
     for run, following in _runs(utterances):
         first = run[0]
         if first.word is None:
-            if len(first.heard) >= _FEWEST_INSERTED_SOUNDS:
-                asides.append(Aside(_stray_kind(first, following, hearing), run, place))
+            _add_stray(asides, Aside(_stray_kind(first, following, hearing), run, place))
             continue
         indices = range(first.word, first.word + len(run))
+        if first.word in attempts and not _said_again(run, attempts, asides, hearing):
+            _add_stray(asides, Aside("inserted", run, place))
+            continue
         place = indices.stop
         if first.word in attempts:
             earlier = [attempts[index] for index in indices]
@@ -76,6 +80,40 @@ def _runs(utterances: Sequence[Utterance]) -> Iterator[tuple[list[Utterance], Ut
         read.add(word)
 
 
+def _add_stray(asides: list[Aside], stray: Aside) -> None:
+    """Unbroken talk is one insertion, and a lone sound is none."""
+    if stray.kind == "inserted" and _continues_talk(stray.utterances, asides):
+        asides[-1] = asides[-1]._replace(utterances=[*asides[-1].utterances, *stray.utterances])
+    elif len(_heard(stray.utterances)) >= _FEWEST_INSERTED_SOUNDS:
+        asides.append(stray)
+
+
+def _continues_talk(run: Sequence[Utterance], asides: Sequence[Aside]) -> bool:
+    if not asides or asides[-1].kind != "inserted":
+        return False
+    return 0 <= run[0].start - asides[-1].utterances[-1].end < _UNBROKEN_SECONDS
+
+
+def _said_again(
+    run: Sequence[Utterance], attempts: dict[int, Utterance], asides: Sequence[Aside], hearing: Hearing
+) -> bool:
+    """Other talk fits words of the passage by chance. A repeat sounds like them, or like the first try."""
+    heard = _heard(run)
+    if _continues_talk(run, asides) and len(_heard(asides[-1].utterances)) >= len(heard):
+        return False
+    expected = [hearing.phones[output] for utterance in run for output in utterance.outputs]
+    earlier = _heard([attempts[utterance.word] for utterance in run if utterance.word is not None])
+    return max(_likeness(heard, expected), _likeness(heard, earlier)) >= _ALIKE
+
+
+def _heard(run: Sequence[Utterance]) -> list[str]:
+    return [sound for utterance in run for sound in utterance.heard]
+
+
+def _likeness(first: Sequence[str], second: Sequence[str]) -> float:
+    return SequenceMatcher(None, first, second, autojunk=False).ratio()
+
+
 def _corrects(again: Sequence[Utterance], earlier: Sequence[Utterance]) -> bool:
     return any(
         _surely_wrong(old) and _errors([new]) == 0 and again[0].start - old.end <= CORRECTION_SECONDS
@@ -96,5 +134,6 @@ def _stray_kind(stray: Utterance, following: Utterance | None, hearing: Hearing)
     if following is None or following.start - stray.end > CORRECTION_SECONDS:
         return "inserted"
     expected = [hearing.phones[output] for output in following.outputs]
-    likeness = SequenceMatcher(None, stray.heard, expected[: len(stray.heard) + 1]).ratio()
-    return "self_corrected" if likeness >= 0.5 else "inserted"
+    return (
+        "self_corrected" if _likeness(stray.heard, expected[: len(stray.heard) + 1]) >= _ALIKE else "inserted"
+    )

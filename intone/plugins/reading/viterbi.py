@@ -79,7 +79,7 @@ def frame_scores(log_probabilities: Floats, speech: NDArray[np.bool_], costs: Co
     scores = np.maximum(relative, -costs.wrong_sound)
     blank, sound = scores[:, BLANK], scores[:, BLANK + 1 :].max(1) - 1
     within_word = blank - 0.3 * ~speech
-    unknown_word = np.maximum(within_word, sound)
+    unknown_word = np.maximum(within_word, -0.6 * costs.other_speech)
     other_speech = np.maximum(blank, -costs.other_speech)
     return np.column_stack([scores, sound, unknown_word, within_word, other_speech]).astype(np.float32)
 
