@@ -11,6 +11,7 @@ from intone.plugins.reading.viterbi import Costs, best_path, build_graph, frame_
 
 # Other speech costs nearly as much as a wrong sound, so that even a very weak reading follows its text.
 _COSTS = Costs(wrong_sound=5.0, other_speech=4.0, skip=7.0, repeat=7.0, stop=2.0, temperature=1.0)
+_TALK_FRAMES = 150
 
 
 def match_strength(hearing: Hearing, words: Sequence[Ways]) -> float:
@@ -25,5 +26,6 @@ def match_strength(hearing: Hearing, words: Sequence[Ways]) -> float:
     gain = best_path(graph, scores, _COSTS)[1] - best_path(graph, scores[::-1], _COSTS)[1]
     heard = max(int(np.count_nonzero(hearing.likeliest != BLANK)), 1)
     expected = sum(len(ways[0]) for ways in words if ways)
-    # Talk around a short passage should not drown it out, though more speech does give chance more room.
-    return gain / (_COSTS.other_speech * min(heard, (2 * max(expected, 1) * heard) ** 0.5))
+    # A little talk around a short passage should not drown it out. Minutes of it give chance too much room.
+    counted = max(min(heard, (2 * max(expected, 1) * heard) ** 0.5), heard - _TALK_FRAMES)
+    return gain / (_COSTS.other_speech * counted)

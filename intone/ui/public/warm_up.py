@@ -1,5 +1,6 @@
 """Loads the default models behind the first page, and lets an analysis show the encoder's download."""
 
+import gc
 import logging
 import threading
 import time
@@ -64,3 +65,5 @@ def _warm() -> None:
             score_reading(example.path, example.text)
     except IntoneError as error:
         _log.warning("%s", error)
+    # The libraries and dictionaries stay for good. Sweeping them would now and then stall a page.
+    gc.freeze()
