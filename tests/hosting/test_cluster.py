@@ -9,14 +9,16 @@ import pytest
 from intone.cli import main
 from intone.cli.output import print_results
 from intone.examples import READING_EXAMPLES
+from tests.hosting.space import ROOT
 
 distributed = pytest.importorskip("distributed")
 
 
 @pytest.fixture
-def cluster(tmp_path):
+def cluster(tmp_path, monkeypatch):
     """A scheduler's address, and two workers that cannot see the client's folder."""
     (tmp_path / "workers").mkdir()
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))  # This checkout, whichever one is installed.
     with ExitStack() as stack:
         local = distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0")
         address, workers = stack.enter_context(local).scheduler_address, []
