@@ -236,6 +236,7 @@ def large(folder):
         paths = fill_store(folder / str(classes), classes)
         print(f"\n{classes} x {1000 // classes} pupils. Seconds until loaded: first visit, median of 5 more")
         with signed_in_page(folder / str(classes)) as page:
+            page.wait_for_timeout(15_000)  # The models load behind the first pages, and slow them.
             for name, path in paths.items():
                 seconds = []
                 for _ in range(6):

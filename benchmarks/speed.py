@@ -109,7 +109,7 @@ def peers(folder):
 
 
 def librosa_and_gru(librosa, chunks):
-    """The same features at the same frame rate, chunk by chunk, into the same network."""
+    """The same features at the same frame rate, chunk by chunk, into the same network; only its time is used."""
     import torch
 
     from intone.audio import acoustic
@@ -134,7 +134,7 @@ def librosa_and_gru(librosa, chunks):
             np.log(feature.spectral_flatness(**spectral) + 1e-5),
         ]
         frames = torch.from_numpy(np.concatenate(rows).T).float()
-        backend.score_features([torch.cat([frames[:-1:2], frames[1::2] - frames[:-1:2]], 1)])
+        backend.score_features([frames[: len(frames) // 4 * 4].reshape(-1, 4 * frames.shape[1])])
 
 
 def scale(folder):
@@ -211,9 +211,8 @@ def click_to_result(page, address, kind, path, text):
 
 def command(title, *arguments):
     start = time.perf_counter()
-    process = subprocess.Popen([*INTONE, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    megabytes = os.wait4(process.pid, 0)[2].ru_maxrss / 1024
-    print(f"intone {title}: {time.perf_counter() - start:.2f} s, {megabytes:.0f} MB", flush=True)
+    subprocess.run([*INTONE, *map(str, arguments)], stdout=subprocess.DEVNULL, check=False)
+    print(f"intone {title}: {time.perf_counter() - start:.2f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -49,10 +49,23 @@ def test_faults_are_found_in_spliced_passages(corpora):
     assert figures["widest gap from the sentences' mean"] < 5
 
 
-def test_a_merged_er_and_tone_sandhi_are_accepted(corpus_rows):
+def test_a_merged_er_is_accepted(corpus_rows):
     (row,) = corpus_rows("aishell3", text="我和她很能聊一块儿")
     words = score_reading(row["path"], row["text"], options=ReadingOptions(count_tones=True)).words
-    assert [word.status for word in words[-3:]] == ["correct"] * 3
+    assert [word.status for word in words[-2:]] == ["correct"] * 2
+
+
+def test_tone_sandhi_is_accepted(corpus_rows):
+    changed = {("一", "yi2"), ("一", "yi4"), ("不", "bu2"), ("你", "ni2"), ("我", "wo2")}
+    accepted = [
+        tone.correct
+        for row in corpus_rows("aishell3", split="validation")
+        for index, syllable in enumerate(zip(row["text"], row["pinyin_said"].split(), strict=False))
+        if syllable in changed
+        for tone in score_reading(row["path"], row["text"]).words[index].tones
+    ]
+    assert len(accepted) >= 10
+    assert sum(accepted) >= 0.8 * len(accepted)
 
 
 def test_a_wrong_tone_counts_only_when_asked(corpus_rows):

@@ -31,7 +31,7 @@ class Linear(Stored):
     offset: Matrix
 
     def __call__(self, rows: Matrix) -> Matrix:
-        return (rows - self.mean) @ self.weights + self.offset
+        return _product(rows - self.mean, self.weights) + self.offset
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,14 @@ class Kernel(Stored):
     weights: Matrix
 
     def __call__(self, rows: Matrix) -> Matrix:
-        return nearness((rows - self.mean) * self.scale, self.centres) @ self.weights
+        return _product(nearness((rows - self.mean) * self.scale, self.centres), self.weights)
 
 
 def nearness(rows: Matrix, centres: Matrix) -> Matrix:
     """The Gaussian kernel."""
-    return np.exp(2 * rows @ centres.T - (rows**2).sum(1)[:, None] - (centres**2).sum(1))
+    return np.exp(2 * _product(rows, centres.T) - (rows**2).sum(1)[:, None] - (centres**2).sum(1))
+
+
+def _product(left: Matrix, right: Matrix) -> Matrix:
+    """In torch, because numpy's own threads would spin on afterwards and starve the encoder's."""
+    return (torch.as_tensor(left).double() @ torch.as_tensor(right).double()).numpy()
