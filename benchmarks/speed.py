@@ -109,7 +109,7 @@ def peers(folder):
 
 
 def librosa_and_gru(librosa, chunks):
-    """The same features at the same frame rate, chunk by chunk, into the same network; only its time is used."""
+    """Does the same work as the acoustic model, chunk by chunk. Only its time is used."""
     import torch
 
     from intone.audio import acoustic
