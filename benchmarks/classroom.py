@@ -8,8 +8,6 @@ import io
 import os
 import random
 import shutil
-import socket
-import subprocess
 import sys
 import tempfile
 import time
@@ -22,9 +20,11 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+import psutil
 import soxr
 from openpyxl import load_workbook
 from playwright.sync_api import expect, sync_playwright
+from serving import intone_serve
 from sqlalchemy import insert
 
 from intone.audio import SAMPLE_RATE
@@ -45,32 +45,15 @@ POEM = "春眠不觉晓，处处闻啼鸟。夜来风雨声，花落知多少。
 
 @contextmanager
 def signed_in_page(home):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    secret = new_id()
-    environment = {**os.environ, "INTONE_HOME": str(home), "INTONE_OWNER_SECRET": secret}
-    command = [sys.executable, "-m", "intone", "serve", "--port", str(port), "--no-browser"]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as server:
-        try:
-            while not _answers(port):
-                assert server.poll() is None, "the server stopped"
-                time.sleep(0.2)
-            with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                page = browser.new_page(base_url=f"http://127.0.0.1:{port}", locale="zh-CN")
-                page.set_default_timeout(120_000)
-                expect.set_options(timeout=120_000)
-                page.request.post("/sign-in", form={"secret": secret}, max_redirects=0)
-                yield page
-        finally:
-            server.terminate()
-            usage = os.wait4(server.pid, 0)[2]
-            print(f"The server used {usage.ru_utime + usage.ru_stime:.0f} CPU-seconds, its start included")
-
-
-def _answers(port):
-    with socket.socket() as connection:
-        return connection.connect_ex(("127.0.0.1", port)) == 0
+    with intone_serve(home) as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(base_url=server.url, locale="zh-CN")
+        page.set_default_timeout(120_000)
+        expect.set_options(timeout=120_000)
+        page.request.get(server.link, max_redirects=0, timeout=120_000)
+        yield page
+        used = sum(psutil.Process(server.pid).cpu_times()[:2])
+        print(f"The server used {used:.0f} CPU-seconds, its start included")
 
 
 def minute_of_sentences(rows):

@@ -5,7 +5,6 @@ python -m benchmarks.hosting fresh   the stand-in's tests, in an environment ins
 """
 
 import argparse
-import io
 import json
 import os
 import random
@@ -15,7 +14,6 @@ import sys
 import tempfile
 import time
 import venv
-import wave
 from base64 import b64decode
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -29,6 +27,7 @@ import psutil
 
 from intone.audio import SAMPLE_RATE
 from intone.audio.decode import decode
+from intone.evaluation.splicing import wav_bytes
 from intone.examples import READING_EXAMPLES
 from intone.registry.reading_results import DEFAULT_SCORER, ReadingOptions
 from tests.hosting.space import ROOT, Space, behind_proxy
@@ -57,11 +56,7 @@ class Visitor:
         self.client, self.chance, self.burst = space.client(), random.Random(number), 1 if number else BURST
         self.client.headers["x-forwarded-for"] = f"192.0.2.{number + 1}"
         samples = np.pad(samples, (0, number * SAMPLE_RATE // 10))
-        self.seconds, file = len(samples) / SAMPLE_RATE, io.BytesIO()
-        with wave.open(file, "wb") as sound:
-            sound.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-            sound.writeframes((samples * 30_000).astype("<i2").tobytes())
-        self.audio = file.getvalue()
+        self.seconds, self.audio = len(samples) / SAMPLE_RATE, wav_bytes(samples)
         events = self.client.get("/config").json()["dependencies"]
         self.events = {event["api_name"]: event["id"] for event in events}
 

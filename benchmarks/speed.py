@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from serving import intone_serve
 
 import intone
 from intone.audio import SAMPLE_RATE
@@ -176,25 +177,18 @@ def served(folder, jobs):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         start = time.perf_counter()
-        arguments = [*INTONE, "serve", "--port", "0", "--no-browser"]
-        with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                address, link = (server.stdout.readline().split()[-1] for _ in range(2))
-                page.goto(link)
-                page.wait_for_selector("#analyse")
-                print(f"First page: {time.perf_counter() - start:.1f} s", flush=True)
-                client = Client(address, verbose=False)
-                for kind, path, text in jobs:
-                    clicks = [click_to_result(page, address, kind, path, text) for _ in range(3)]
-                    inputs, name = ([text], "/read") if text else ([], "/emotion")
-                    call = timed(partial(client.predict, handle_file(path), *inputs, api_name=name), 2)
-                    print(f"{kind}, {path.stem}: click {min(clicks):.2f} s, API {call:.2f} s", flush=True)
-                print(
-                    "Server memory:",
-                    re.search(r"VmRSS:\s*(.*)", Path(f"/proc/{server.pid}/status").read_text())[1],
-                )
-            finally:
-                server.terminate()
+        with intone_serve(folder) as server:
+            page.goto(server.link)
+            page.wait_for_selector("#analyse")
+            print(f"First page: {time.perf_counter() - start:.1f} s", flush=True)
+            client = Client(server.url, verbose=False)
+            for kind, path, text in jobs:
+                clicks = [click_to_result(page, server.url, kind, path, text) for _ in range(3)]
+                inputs, name = ([text], "/read") if text else ([], "/emotion")
+                call = timed(partial(client.predict, handle_file(path), *inputs, api_name=name), 2)
+                print(f"{kind}, {path.stem}: click {min(clicks):.2f} s, API {call:.2f} s", flush=True)
+            status = Path(f"/proc/{server.pid}/status").read_text()
+            print("Server memory:", re.search(r"VmRSS:\s*(.*)", status)[1])
 
 
 def click_to_result(page, address, kind, path, text):

@@ -1,22 +1,18 @@
 """The Gradio pages in Chromium, on the shipped weights."""
 
 import json
-import os
-import subprocess
-import sys
-import wave
-from contextlib import contextmanager
 from importlib.metadata import EntryPoint
-from types import SimpleNamespace
 
 import av
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.serving import intone_serve
 from intone.audio import SAMPLE_RATE
 from intone.audio.decode import decode
 from intone.db.history import list_entries
 from intone.db.store import Store
+from intone.evaluation.splicing import wav_bytes
 from intone.registry.discovery import installed_registry
 from intone.ui.public.uploads import upload_folder
 from intone.ui.server import create_app
@@ -41,18 +37,6 @@ def stored_origins(site):
         return [row.origin for row in list_entries(db)]
 
 
-@contextmanager
-def intone_serve(home):
-    command = [sys.executable, "-m", "intone", "serve", "--port", "0", "--no-browser"]
-    environment = {**os.environ, "INTONE_HOME": str(home), "INTONE_OWNER_SECRET": ""}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            url, link = (process.stdout.readline().split()[-1] for _ in range(2))
-            yield SimpleNamespace(url=url, link=link)
-        finally:
-            process.kill()
-
-
 def test_uploads_and_recordings_on_both_pages_are_in_history_after_a_restart(
     open_page, serving, examples, microphone_file, tmp_path
 ):
@@ -63,10 +47,7 @@ def test_uploads_and_recordings_on_both_pages_are_in_history_after_a_restart(
             visit(page, example)
             page.set_input_files("input[type=file]", example.path)
             expect(analyse(page)).to_have_text("Saved to History")
-            samples = decode(example.path, max_seconds=60).samples
-            with wave.open(str(microphone_file), "wb") as file:
-                file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-                file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+            microphone_file.write_bytes(wav_bytes(decode(example.path, max_seconds=60).samples))
             visit(page, example)
             page.click("[data-record]")
             expect(page.locator("[data-stop]")).to_be_visible()

@@ -2,25 +2,21 @@ import csv
 import html
 import io
 import re
-import wave
 from datetime import timedelta
 from itertools import count
 
 import numpy as np
 import pytest
 
+from intone.audio import SAMPLE_RATE
 from intone.db.base import now
+from intone.evaluation.splicing import wav_bytes
 
 SETTINGS = {"raters_each": 2, "max_spread": 2, "repeats": 0, "listen_seconds": 20}
 
 
 def make_tone(number, seconds=0.4):
-    file = io.BytesIO()
-    with wave.open(file, "wb") as sound:
-        sound.setparams((1, 2, 16000, 0, "NONE", ""))
-        samples = 9000 * np.sin(np.arange(int(16000 * seconds)) * (0.1 + number / 1000))
-        sound.writeframes(samples.astype("<i2").tobytes())
-    return file.getvalue()
+    return wav_bytes(0.3 * np.sin(np.arange(int(SAMPLE_RATE * seconds)) * (0.1 + number / 1000)))
 
 
 class Lead:
