@@ -14,10 +14,9 @@ FileSource = str | os.PathLike[str] | bytes
 
 MAX_FILE_BYTES = 50_000_000
 
-# Left to choose among all encodings, a detector takes short GBK texts for Big5.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 _NOT_WESTERN = re.compile(rb"[\xa1-\xff]{4}|(?<![a-zA-Z])[\xa1-\xff]{2}(?![a-zA-Z])")
-"""Words made of nothing but accents and signs, which would be shown garbled."""
+"""In Windows-1252, words of only accents and signs. The detector misses Chinese with few characters."""
 
 
 def read_bytes(source: FileSource) -> bytes:
@@ -45,18 +44,16 @@ def too_large(limit: int) -> InputError:
 
 
 def read_text(source: FileSource) -> str:
-    """The text of a UTF-8, UTF-16, GBK or Windows-1252 file, with plain line ends.
+    """The text of a UTF-8, UTF-16, GBK, Big5 or Windows-1252 file, with plain line ends.
 
     Raises:
         InputError: the file is missing, too large or not text.
     """
     content = read_bytes(source)
-    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)
-    if found["encoding"] == "Windows-1252" and _NOT_WESTERN.search(content):
-        raise InputError(
-            "The file's encoding cannot be told from its text. Save it as UTF-8, or a table as .xlsx.",
-            "无法判断文件的编码。请另存为 UTF-8 编码，表格也可另存为 .xlsx。",
-        )
+    likely = ["gb18030", "cp950"] if _NOT_WESTERN.search(content) else ["cp1252", "gb18030"]
+    found = chardet.detect(
+        content, include_encodings=_UNICODE + likely, no_match_encoding=likely[0], max_bytes=MAX_FILE_BYTES
+    )
     try:
         return io.TextIOWrapper(io.BytesIO(content), found["encoding"] or "undefined").read()
     except UnicodeError as error:

@@ -41,6 +41,8 @@ def workbook(*sheets):
     [
         *[("春晓\n春眠不觉晓", name) for name in ("utf-8", "utf-8-sig", "utf-16", "gbk")],
         ("春晓", "gbk"),
+        ("recording,expert,fluency" + "\n1,专家A,7" * 50, "gbk"),
+        ("姓名\n學生甲\n學生乙", "big5"),
         ("id,A,B" + "\n000030012,7.0,8.5" * 200, "ascii"),
         ("id,Élève,B" + "\n000030012,7.0,8.5" * 200, "cp1252"),
         ("name\nInés\nÉlève 02", "cp1252"),
@@ -82,7 +84,6 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(content):
         (b'recording,expert,fluency\na,"b,7\nc,d,8', "Line 2: a quotation mark"),
         (b"recording,expert,fluency,Fluency\na,b,1,2", "two columns"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), r"old \.xls"),
-        (("recording,expert,fluency" + "\n1,专家A,7" * 50).encode("gbk"), "encoding cannot be told"),
         (b"RIFF" + bytes(600), "not plain text"),
     ],
 )
