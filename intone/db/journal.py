@@ -75,7 +75,7 @@ class Journal:
             snapshot = self._path(position, "snapshot")
             try:
                 _write(snapshot, ((sql, [()]) for sql in copy.iterdump()))
-            except OSError:
+            except StorageError:
                 _log.exception("No snapshot could be written to the bucket")  # The changes still hold it all.
                 return
         # The newest first, so that while its last change is there, a snapshot can be done without.

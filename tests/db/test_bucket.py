@@ -5,6 +5,7 @@ import pytest
 from sqlalchemy import select
 
 from intone.db import journal
+from intone.db.audio_files import write_once
 from intone.db.faults import StorageError
 from intone.db.recordings import StoredRecording
 from intone.db.storage import Storage
@@ -86,6 +87,18 @@ def test_nothing_is_acknowledged_that_the_bucket_did_not_take(store, storage):
     away.rename(folder)
     add(store, "taken")
     assert names_in(store) == ["taken"]
+
+
+def test_a_snapshot_that_does_not_fit_fails_no_change_that_did(store, restart, monkeypatch):
+    def write_all_but_snapshots(path, content):
+        if "snapshot" in path.name:
+            raise StorageError("The disk is full.", "")
+        write_once(path, content)
+
+    monkeypatch.setattr(journal, "SNAPSHOT_EVERY", 1)
+    monkeypatch.setattr(journal, "write_once", write_all_but_snapshots)
+    add(store, "a", "b")
+    assert names_in(restart()) == ["a", "b"]
 
 
 def test_a_new_container_takes_in_what_the_old_one_went_on_to_write(restart):
