@@ -16,7 +16,7 @@ from intone.db.classroom import Assignment, Pupil, Reading
 from intone.db.recordings import StoredRecording
 from intone.db.store import Store, get_row
 from intone.errors import InputError
-from intone.files.archives import read_upload, zip_members
+from intone.files.archives import is_clutter, read_upload, zip_members
 from intone.messages import Message
 from intone.registry.weights import fingerprint
 
@@ -48,7 +48,7 @@ def collect(store: Store, assignment_id: str, file_name: str, file: BinaryIO) ->
 
 
 def _recordings(file_name: str, file: BinaryIO, intake: Intake) -> Iterator[tuple[str, bytes]]:
-    readers = [(file_name, lambda: read_upload(file))]
+    readers = [] if is_clutter(file_name) else [(file_name, lambda: read_upload(file))]
     try:
         if _suffix(file_name) == ".zip":
             members = zip_members(file)
@@ -98,8 +98,11 @@ def hand_in(
                 continue
             if twin.pupil_id is None and pupil_id:  # The file has been renamed to match.
                 twin.pupil_id, twin.recording.name = pupil_id, name
-            # The same sound for another pupil is kept, so that the teacher is shown both.
-            if pupil_id in {None, twin.pupil_id} or twin.recording.name == name:
+            if chosen and twin.pupil_id == pupil_id:
+                choose(db, twin)
+            # A file that the teacher gave to another pupil stays theirs when it is dropped again.
+            # Otherwise the same sound for another pupil is kept, so that the teacher is shown both.
+            if pupil_id in {None, twin.pupil_id} or (twin.recording.name == name and not chosen):
                 return False
         recording = store.add_recording(db, content, name)
         reading = Reading(

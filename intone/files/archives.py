@@ -53,7 +53,7 @@ def zip_members(source: Path | BinaryIO) -> list[Member]:
     with _zip_errors():
         archive = zipfile.ZipFile(source)
         named = zip(_names(archive.infolist()), archive.infolist(), strict=True)
-    members = [Member(name, archive, entry) for name, entry in named if not _is_clutter(name)]
+    members = [Member(name, archive, entry) for name, entry in named if not is_clutter(name)]
     if len(members) > MAX_FILES or sum(member.entry.file_size for member in members) > MAX_UNPACKED_BYTES:
         gigabytes = MAX_UNPACKED_BYTES // 10**9
         raise InputError(
@@ -90,7 +90,8 @@ def _names(entries: list[zipfile.ZipInfo]) -> list[str]:
     return [unicodedata.normalize("NFC", name).replace("\\", "/") for name in names]
 
 
-def _is_clutter(name: str) -> bool:
+def is_clutter(name: str) -> bool:
+    """A folder, or a file that Windows or macOS put into one by itself."""
     path = PurePosixPath(name.lower())
     return name.endswith("/") or path.name.startswith(".") or not _CLUTTER.isdisjoint(path.parts)
 

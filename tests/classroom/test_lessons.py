@@ -71,6 +71,14 @@ def test_one_recording_handed_in_by_two_pupils_is_pointed_out(lesson):
     assert [line.shares_recording for line in lesson.scored().scored] == [True, True, False]
 
 
+def test_a_file_chosen_for_the_wrong_pupil_is_still_saved_for_the_right_one(lesson):
+    wrong, right, *_ = lesson.view().pupils
+    for pupil, script in ((wrong, b"+"), (right, b"+"), (right, b"x"), (right, b"+")):
+        collecting.hand_in(lesson.store, lesson.id, pupil.id, "Recorded in class", script, chosen=True)
+    line = lesson.scored().lines[right.id]
+    assert (len(line.readings), line.reading.accuracy, line.shares_recording) == (2, 100, True)
+
+
 def test_a_roster_can_be_imported_again_and_finds_waiting_files(lesson):
     lesson.add("学生戊.wav", b"+")
     with lesson.store.transaction() as db:
