@@ -17,6 +17,10 @@ _NUMBER = re.compile(r"[A-Z]{0,3}\d[\d-]*[A-Z]?")
 _NUMBER_FIRST = re.compile(r"(?P<number>\d+|[A-Z]{1,3}\d+(?= ))(?:号|[.、):_ -])*(?P<name>[^\W\d].*)")
 # In English, “Pupil 07” is a whole name.
 _NUMBER_LAST = re.compile(rf"(?P<name>{_HAN}[^\d]*?) (?P<number>\d+)号?")
+_NEXT_NUMBERED = re.compile(rf"(?:[,;] *| +(?=\d+[. ]*{_HAN}))(?=\d+[. ]*[^\W\d])")
+_GENDER = re.compile(
+    r"(?:[\t,; ]+[男女]|[\t,;] *(?:m|f|male|female|boy|girl))(?=[\t,;]|$| \d)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -65,12 +69,20 @@ def _is_header(line: str) -> bool:
 
 
 def _entries(line: str) -> list[Entry]:
-    if "\t" not in line and (numbered := _NUMBER_FIRST.fullmatch(line)) and "、" not in numbered["name"]:
-        return [entry(numbered["name"], numbered["number"])]
+    line = _GENDER.sub("", line)
+    if "\t" not in line and _NUMBER_FIRST.fullmatch(line) and "、" not in line.lstrip("0123456789、"):
+        return [found for part in _NEXT_NUMBERED.split(line) for found in _cell_entries(part)]
     cells = [cell.strip() for cell in re.split("[\t,;、]", line) if cell.strip()]
     numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
     names = [cell for cell in cells if cell not in numbers]
     if names and (numbers or "\t" in line):
+        if names[1:]:  # A surname, a class's name, or a second pupil.
+            raise InputError(
+                f"It is unclear which of “{names[0]}” and “{names[1]}” is the name. Put one pupil on each "
+                "line, or include a header row, such as Number, Name, Class or First name, Last name.",
+                f"无法确定“{names[0]}”和“{names[1]}”哪个是姓名。请每行只写一名学生，"
+                "或连同表头（如“学号”“姓名”“班级”）一起粘贴。",
+            )
         return [entry(names[0], numbers[-1] if numbers else "")]
     if len(names) == 2 and "," in line and all(name.isascii() and " " not in name for name in names):
         return [entry(line)]  # The surname first.

@@ -29,6 +29,8 @@ _HEADERS = {
     "group": "class 班级 组别",
     "note": "notes comment comments remark remarks 备注 评语",
     "age": "年龄",
+    "duration": "seconds length 时长 秒数",
+    "date": "time 日期 时间",
     "language": "语言 lang 语种",
     "name": "姓名 fullname pupilname studentname 学生姓名 名字 pupil student 学生",
     "first_name": "名 givenname forename",

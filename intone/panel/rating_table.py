@@ -18,7 +18,7 @@ _LONG = ("expert", "fluency", "score", "accuracy", "round", "note")
 # A sheet with a column for each expert often has these too, and they must not be taken for experts.
 _NOT_EXPERTS = (
     *("path", "number", "name", "speaker", "age", "gender", "grade", "group", "text", "language", "split"),
-    *("mean", "median", "total", "sd", "spread"),
+    *("mean", "median", "total", "sd", "spread", "duration", "date"),
 )
 _NOT_GIVEN = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", ".", "/", "无", "缺"}
 _MAX_FAULTS = 500

@@ -17,6 +17,10 @@ UNNUMBERED = [Entry("学生甲"), Entry("学生乙")]
         ("学生甲 01\n学生乙，02", NUMBERED),
         ("01,学生甲\n02\t学生乙\t女", NUMBERED),
         ("01学生甲、02学生乙", NUMBERED),
+        ("01、学生甲 女\n02、学生乙 男", NUMBERED),
+        ("01 学生甲 02 学生乙", NUMBERED),
+        ("01 Pupil A, 02 Pupil B", [Entry("Pupil A", "01"), Entry("Pupil B", "02")]),
+        ("01 Pupil 01 B", [Entry("Pupil 01 B", "01")]),
         ("学号 姓名\n01 学生甲\n02 学生乙", NUMBERED),
         ("三年级名单\n序号\t姓名\t学号\n1\t学生甲\t01\n2\t学生乙\t02", NUMBERED),
         ("学生甲、学生乙", UNNUMBERED),
@@ -32,6 +36,12 @@ UNNUMBERED = [Entry("学生甲"), Entry("学生乙")]
 )
 def test_a_typed_roster(text, entries):
     assert roster_from_text(text) == entries
+
+
+@pytest.mark.parametrize("line", ["01\t学生甲\t21\t学生乙", "Reader\tSeven", "7,Seven,Pupil"])
+def test_a_line_with_two_possible_names_asks_for_a_header(line):
+    with pytest.raises(InputError, match="header row"):
+        roster_from_text(line)
 
 
 def test_a_saved_roster_joins_first_and_last_names():

@@ -20,7 +20,9 @@ def triples(content):
         LONG.encode(),
         "录音;专家;评分\n007;Expert A;7,5\n007;Max;6\n008;Expert A;3\n008;Expert A;3\n".encode("gbk"),
         b"No.,Recording,Age,Expert A,Max,Mean\n1,007,8,7.5,6,6.75\n2,008,9,3,,3\n,Average,,5.25,6,\n",
-        xlsx_bytes({"Ratings": [["file", "Expert A", "Max"], ["007", 7.5, 6], ["008", 3, None]]}),
+        xlsx_bytes(
+            {"Ratings": [["file", "Expert A", "Max", "Duration (s)"], ["007", 7.5, 6, 4], ["008", 3]]}
+        ),
     ],
     ids=["long", "chinese", "wide", "xlsx"],
 )
