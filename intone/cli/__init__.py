@@ -6,6 +6,7 @@ runs the command, so that `--help` answers at once.
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -23,14 +24,19 @@ _TRAINABLE = ("emotion", "reading")
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A Western console cannot print Chinese.
         sys.stdout.reconfigure(errors="backslashreplace")
-    options = _parser().parse_args(arguments)
+    options = _parser().parse_args((sys.argv[1:] if arguments is None else arguments) or ["--help"])
     try:
-        return options.run(options) or 0
+        status = options.run(options) or 0
+        sys.stdout.flush()
+        return status
     except IntoneError as error:
         print(f"intone: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # As with `| head`. Python would try the rest again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -42,7 +48,9 @@ def _parser() -> argparse.ArgumentParser:
         import_module(f"intone.cli.{name}").add_commands(commands)
     train = commands.add_parser("train", help="train a model on labelled recordings")
     evaluate = commands.add_parser("evaluate", help="measure models against labelled recordings")
-    train_kinds, evaluate_kinds = (command.add_subparsers(required=True) for command in (train, evaluate))
+    train_kinds, evaluate_kinds = (
+        command.add_subparsers(required=True, metavar="KIND") for command in (train, evaluate)
+    )
     for name in _TRAINABLE:
         module = import_module(f"intone.cli.{name}")
         module.add_train(train_kinds)

@@ -4,7 +4,7 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -56,11 +56,8 @@ def add_commands(commands: Commands) -> None:
 def _with_store(action: Action, options: Namespace) -> int | None:
     from intone.db.store import Store
 
-    store = Store.open()
-    try:
+    with closing(Store.open()) as store:
         return action(store, options)
-    finally:
-        store.close()
 
 
 def _study_id(store: "Store", options: Namespace, *, create: bool = False) -> str:
@@ -84,8 +81,10 @@ def _progress_bar() -> Iterator["Progress"]:
 
 
 def _add(store: "Store", options: Namespace) -> int:
+    from intone.files.tables import read_table
     from intone.panel.intake import add_manifest
 
+    read_table(options.manifest, required=["path", "text"])  # A bad manifest must leave no empty study.
     intake = add_manifest(store, _study_id(store, options, create=True), options.manifest)
     for fault in intake.faults:
         print(fault, file=sys.stderr)
@@ -157,7 +156,9 @@ def _learn(store: "Store", options: Namespace) -> None:
 def _export(store: "Store", options: Namespace) -> None:
     from intone.panel.exporting import export_study
 
-    table = None if options.file.suffix.lower() == ".xlsx" else options.table
+    if (ending := options.file.suffix.lower()) not in (".xlsx", ".csv"):
+        raise InputError("The file's name must end in .xlsx or .csv.", "文件名必须以 .xlsx 或 .csv 结尾。")
+    table = None if ending == ".xlsx" else options.table
     study_id = _study_id(store, options)
     with store.reading() as db:
         content = export_study(db, study_id, table, anonymous=options.anonymous)

@@ -10,8 +10,10 @@ from pathlib import Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from intone.analysis.reading import MAX_SECONDS
 from intone.audio import SAMPLE_RATE
 from intone.audio.decode import MAX_FILE_BYTES, decode
+from intone.db.history import IN_HISTORY
 from intone.db.panel import Study
 from intone.db.recordings import StoredRecording, StoredResult
 from intone.db.store import Store, get_row
@@ -32,7 +34,6 @@ Upload = tuple[str, Read]
 
 MAX_AGE = 120
 
-_MAX_SECONDS = 20 * 60
 _AGE = re.compile(r"(\d{1,3}(?:[.,]\d+)?) ?(?:周?岁|y|yrs?|years?(?: old)?)?")
 _BATCH_BYTES = 100_000_000
 _TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls")
@@ -124,7 +125,7 @@ def history_readings(db: Session, study_id: str, limit: int) -> list[StoredResul
     query = (
         select(StoredResult)
         .join(StoredRecording)
-        .where(StoredResult.kind == "reading", StoredResult.origin.in_(["history", "visitor"]))
+        .where(StoredResult.kind == "reading", IN_HISTORY)
         .where(StoredRecording.fingerprint.not_in(fingerprints_in(study_id).correlate(None)))
     )
     return list(db.scalars(query.order_by(StoredResult.created.desc()).limit(limit)))
@@ -204,7 +205,7 @@ def _usable(
             if fingerprint(content := file.read()) in present:
                 intake.already_there += 1
                 continue
-            seconds = len(decode(content, max_seconds=_MAX_SECONDS).samples) / SAMPLE_RATE
+            seconds = len(decode(content, max_seconds=MAX_SECONDS).samples) / SAMPLE_RATE
         except IntoneError as error:
             intake.faults.append(Message(f"{file.path}: {error}", f"{file.path}：{error.message.zh}"))
         else:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Protocol
 from sqlalchemy.orm import Session
 
 from intone.analysis.reading_totals import total_score
+from intone.errors import InputError
 from intone.evaluation.scores import ScoreErrors, score_errors
 from intone.panel.agreement import Agreement, measure_agreement
 from intone.panel.scoring import Coverage, coverage
@@ -97,6 +98,8 @@ def scales_of(snapshot: Snapshot) -> tuple[Scale, ...]:
 
 
 def make_report(db: Session, snapshot: Snapshot, scale: Scale = "fluency") -> Report:
+    if scale not in scales_of(snapshot):
+        raise InputError("This study rates only fluency.", "本评审只评流利度。")
     first = {
         item: {
             task.expert_id: rating

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Annotated, BinaryIO
+from typing import Annotated
 
 from fastapi import APIRouter, File, Form, Query, Request, UploadFile
 from fastapi.responses import Response
@@ -12,7 +12,7 @@ from intone.db.base import NotFoundError
 from intone.db.panel import Item, Purpose
 from intone.db.store import Store
 from intone.errors import InputError
-from intone.files.archives import zip_members
+from intone.files.archives import read_upload, zip_members
 from intone.panel.intake import MAX_AGE, Intake, Upload, add_from_history, add_uploads, history_readings
 from intone.panel.items import remove_item, set_purpose
 from intone.panel.rating_table import TOP_RATING
@@ -92,15 +92,11 @@ def upload(
 
 
 def _unpacked(uploads: Sequence[UploadFile]) -> Iterator[Upload]:
-    def read(file: BinaryIO) -> bytes:
-        file.seek(0)
-        return file.read()
-
     for upload in uploads:
         if (name := upload.filename or "").lower().endswith(".zip"):
             yield from ((member.name, member.read) for member in zip_members(upload.file))
         elif name:
-            yield name, partial(read, upload.file)
+            yield name, partial(read_upload, upload.file)
 
 
 @router.post("/from-history")

@@ -45,6 +45,18 @@ def scorer_row(lead, name):
     return next(row for row in lead.table("scorers") if row["scorer"] == name)
 
 
+@pytest.mark.parametrize("storage", ["sqlite"], indirect=True)
+def test_a_mistaken_command_is_named_and_leaves_nothing(lead, home, tmp_path, capsys):
+    for arguments, cause in (
+        (["add", "Spring", str(tmp_path / "missing.csv")], "cannot be opened"),
+        (["report", "Spring"], "no study named"),
+        (["report", lead.name, "--scale", "accuracy"], "only fluency"),
+        (["export", lead.name, str(tmp_path / "results.xls")], ".xlsx or .csv"),
+    ):
+        assert main(["panel", *arguments]) == 1
+        assert cause in capsys.readouterr().err
+
+
 def test_the_yardsticks_match_a_hand_calculation(lead):
     lead.import_("recording,A,B\nx,2,4\ny,6,6\nz,8,10\ndisputed,0,9\n")
     assert float(scorer_row(lead, "always the mean")["rmse"]) == 3
