@@ -38,7 +38,7 @@ def test_a_typed_roster(text, entries):
     assert roster_from_text(text) == entries
 
 
-@pytest.mark.parametrize("line", ["01\t学生甲\t21\t学生乙", "Reader\tSeven", "7,Seven,Pupil"])
+@pytest.mark.parametrize("line", ["01\t学生甲\t21\t学生乙", "Reader\tSeven", "7,Seven,Reader"])
 def test_a_line_with_two_possible_names_asks_for_a_header(line):
     with pytest.raises(InputError, match="header row"):
         roster_from_text(line)
