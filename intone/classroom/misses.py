@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from intone.registry.reading_results import ReadingResult, WordMark
+from intone.registry.sound_names import written
 
 Kind = Literal["word", "sound", "tone"]
 Miss = tuple[Kind, str, str]
@@ -29,7 +30,9 @@ def _word_misses(word: WordMark) -> Iterable[Miss]:
     if word.status in {"mispronounced", "omitted"}:
         yield "word", word.text if word.text == "I" else word.text.lower(), word.pinyin
     if word.status == "mispronounced":
-        yield from (("sound", s.expected, s.heard) for s in word.sounds if s.heard != s.expected)
+        yield from (
+            ("sound", written(s.expected), written(s.heard)) for s in word.sounds if s.heard != s.expected
+        )
     # A teacher who calls a word correct has also passed its tone.
     if word.status == "mispronounced" or (word.status == "correct" and word.machine_status is None):
         yield from (("tone", str(t.expected[0]), str(t.heard)) for t in word.tones if not t.correct)

@@ -24,6 +24,8 @@ from intone.registry.discovery import installed_registry
 MIN_RECORDINGS = 30
 """In each language that the new scorer is to take."""
 MIN_READERS = 2 * FOLDS
+PANEL_RMSE = "Panel fluency RMSE"
+"""Among the figures of every scorer that is made here, and of no other."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ def learn(store: Store, study_id: str, base_name: str, name: str, progress: Prog
             base,
             fit.correction,
             languages=sorted({cast(Language, item.language) for item in items}),
-            quality={"panel_fluency_rmse": round(after.rmse, 3), "panel_recordings": len(items)},
+            quality={PANEL_RMSE: round(after.rmse, 3), "Recordings rated": len(items)},
             trained_on=[item.fingerprint for item in items],
         )
         installed_registry().refresh()

@@ -6,8 +6,10 @@ from html import escape
 from markupsafe import Markup
 
 from intone.messages import Language, Message
+from intone.panel.learning import PANEL_RMSE
 from intone.registry.discovery import installed_registry
-from intone.registry.reading_results import Extra, Pause, ReadingResult, ToneMark, WordMark
+from intone.registry.reading_results import Extra, Pause, ReadingResult, SoundMark, ToneMark, WordMark
+from intone.registry.sound_names import written
 
 STATUSES = {
     "correct": Message("Correct", "正确"),
@@ -52,22 +54,16 @@ def marked_words(result: ReadingResult, language: Language) -> Markup:
 def checked_by_panel(scorer: str) -> bool:
     """A scorer that learned its fluency from a panel takes only the languages that the panel rated."""
     plugin = installed_registry().reading_plugins.get(scorer)
-    return plugin is not None and "panel_fluency_rmse" in plugin.quality
+    return plugin is not None and PANEL_RMSE in plugin.quality
 
 
 def describe_word(word: WordMark, language: Language) -> list[str]:
     """What was heard, one finding to a line."""
     findings = []
     if word.status == "mispronounced":
-        findings += [
-            Message(f"{sound.expected} heard as {sound.heard}", f"{sound.expected} 读成了 {sound.heard}")
-            if sound.heard
-            else Message(f"{sound.expected} was dropped", f"漏了 {sound.expected}")
-            for sound in word.sounds
-            if sound.heard != sound.expected
-        ]
+        findings += [_describe_sound(sound) for sound in word.sounds if sound.heard != sound.expected]
     findings += map(_describe_tone, word.tones)
-    if expected := " ".join(sound.expected for sound in word.sounds):
+    if expected := written(" ".join(sound.expected for sound in word.sounds)):
         findings.append(Message(f"Expected: {expected}", f"应读：{expected}"))
     if word.heard:
         findings.append(_heard(word.heard))
@@ -117,7 +113,14 @@ def _mark(classes: str, content: str, lines: list[str], **data: float | str | No
 
 
 def _heard(sounds: str) -> Message:
-    return Message(f"Heard: {sounds}", f"听到：{sounds}")
+    return Message(f"Heard: {written(sounds)}", f"听到：{written(sounds)}")
+
+
+def _describe_sound(sound: SoundMark) -> Message:
+    expected, heard = written(sound.expected), written(sound.heard)
+    if heard:
+        return Message(f"{expected} heard as {heard}", f"{expected} 读成了 {heard}")
+    return Message(f"{expected} was dropped", f"漏了 {expected}")
 
 
 def _describe_tone(tone: ToneMark) -> Message:

@@ -9,8 +9,11 @@ from playwright.sync_api import expect
 
 from intone.audio.decode import decode
 from intone.db.history import save_result
+from intone.registry.reading_results import SoundMark
+from intone.registry.sound_names import written
+from intone.text.phones import PHONES
 from intone.ui import history
-from intone.ui.passage_view import marked_words
+from intone.ui.passage_view import describe_word, marked_words
 
 
 @pytest.fixture
@@ -52,6 +55,19 @@ def test_the_playable_copy_keeps_time_allows_seeking_and_goes_with_the_result(st
     owner.post("/history/delete", data={"chosen": entry})
     assert owner.get(f"/history/{entry}/audio").status_code == 404
     assert not list(store.playable_path("").parent.iterdir())
+
+
+def test_sounds_are_shown_in_ipa_or_pinyin(reading):
+    def findings(*sounds):
+        return describe_word(replace(reading.words[3], sounds=[SoundMark(*s, 0) for s in sounds]), "en")
+
+    assert findings(("TH", "S"), ("IH", "IH"), ("N", ""))[:3] == [
+        "/θ/ heard as /s/",
+        "/n/ was dropped",
+        "Expected: /θ ɪ n/",
+    ]
+    assert findings(("ve", "ie"))[0] == "üe heard as ie"
+    assert written(" ".join(PHONES["en"])).startswith("/")
 
 
 def test_a_long_passage_stays_light(reading):
