@@ -67,7 +67,8 @@ class Matcher:
             if long:
                 return Match(frozenset().union(*(self._numbers[key] for key in long)), sure=True)
         # “New Recording 12” counts recordings, not pupils.
-        return Match(_pupils(self._name_parts, *labels) or numbered)
+        nearest = next(filter(None, (_pupils(self._numbers, tokens) for tokens in labels)), frozenset())
+        return Match(_pupils(self._name_parts, *labels) or nearest)
 
     def _without_title(self, tokens: list[str]) -> list[str]:
         """A passage's title can hold a number that is also a pupil's."""

@@ -18,7 +18,8 @@ from intone.text.pins import Syllable, take_pins
 from intone.text.tokens import HAN, tidy
 
 _SHARE_KEPT = 0.8
-_TITLE_START = re.compile(r".{1,30}(?![A-Za-z])|.{30}")
+_TITLE_START = re.compile(r"^.{1,30}$|^.{4,30}?(?=[，。！？；]|[,.!?;] )|^.{1,30}(?![A-Za-z])|^.{30}")
+"""A short first line, its first phrase, or as many words as fit."""
 
 
 def all_passages(db: Session) -> list[SavedPassage]:
@@ -35,8 +36,9 @@ def add_passage(db: Session, title: str, text: str) -> SavedPassage:
     """Without a title, it is known by how it starts. One that is already saved is not saved again."""
     text = tidy(text)
     language = parse_passage(text).language
-    start = take_pins(text)[0].splitlines()[0]
-    title = tidy_name(title.strip() or _TITLE_START.findall(start)[0])
+    line = take_pins(text)[0].splitlines()[0]
+    start = _TITLE_START.findall(line)[0]
+    title = tidy_name(title.strip() or (start if start == line else f"{start}…"))
     passage = db.scalar(select(SavedPassage).filter_by(title=title, text=text))
     if passage is None:
         db.add(passage := SavedPassage(title=title, text=text, language=language))

@@ -1,7 +1,6 @@
 """Personal links, and the owner's signed-in browsers. Only a hash of each secret is kept."""
 
 import hashlib
-import secrets
 from datetime import datetime
 from typing import Literal
 
@@ -28,7 +27,7 @@ class Link(Base):
 def issue_link(db: Session, role: LinkRole, holder_id: str) -> str:
     """A new secret, which replaces the holder's earlier ones and cannot be shown again."""
     revoke_links(db, role, holder_id)
-    secret = secrets.token_urlsafe(18)
+    secret = new_id()  # A chat app would leave a closing _ or - out of the link.
     db.add(Link(role=role, holder_id=holder_id, secret_hash=hash_secret(secret)))
     return secret
 

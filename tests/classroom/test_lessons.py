@@ -143,6 +143,17 @@ def test_an_overruled_mark_moves_the_totals_can_be_undone_and_outlasts_a_correct
     assert count(lesson, StoredResult) == 1
 
 
+@pytest.mark.parametrize("storage", ["sqlite"], indirect=True)
+def test_a_passage_without_a_title_is_known_by_how_it_starts(store):
+    titles = {
+        "春晓\n春眠不觉晓": "春晓",
+        "春天来了，小河里的冰慢慢化了。" * 3: "春天来了…",
+        "A little fox lived near the river and the old bridge.": "A little fox lived near the…",
+    }
+    with store.transaction() as db:
+        assert {text: passages.add_passage(db, "", text).title for text in titles} == titles
+
+
 def test_pinyin_is_corrected_one_character_at_a_time():
     text = passages.with_pinyin("“第2行”，银行(yín háng)长得好。", 5, "zhang3")
     text = passages.with_pinyin(text, 6, "de")

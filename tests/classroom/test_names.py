@@ -97,6 +97,7 @@ def test_a_file_finds_its_pupil(file_name, pupil_id):
     [
         ("同名.wav", {3, 4}),
         ("新录音 17.m4a", {17}),
+        ("Class 3B/New Recording 17.m4a", {17}),
         ("2024-03-07.m4a", {3, 7}),
         ("Pupil 07 and Pupil 17.wav", {7, 17}),
         ("audio.wav", set()),

@@ -15,6 +15,7 @@ from intone.panel.rounds import close_round, fill_queues, start_study
 from intone.panel.snapshot import Snapshot
 from intone.panel.studies import all_studies, create_study, delete_study, rename_study
 from intone.ui.access import AppStore
+from intone.ui.guard import LOOPBACK_HOSTS
 from intone.ui.pages import redirect, render
 from intone.ui.panel.shared import study_page
 
@@ -64,6 +65,7 @@ def progress_page(request: Request, store: Store, study_id: str, *, links: Mappi
         snapshot.study,
         snapshot=snapshot,
         links=links,
+        local=request.url.hostname in LOOPBACK_HOSTS,
         last_round=LAST_ROUND,
         given=Counter((task.expert_id, task.round) for task in snapshot.tasks),
         done=Counter((task.expert_id, task.round) for task in answered),

@@ -16,6 +16,9 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// Browsers give the clipboard only to HTTPS and loopback addresses.
+for (const button of document.querySelectorAll("[data-copy]")) button.hidden = !navigator.clipboard;
+
 // The server may be in another time zone.
 for (const time of document.querySelectorAll("time[datetime]")) {
   const style = { dateStyle: "medium", timeStyle: "dateOnly" in time.dataset ? undefined : "short" };

@@ -102,6 +102,24 @@ def test_recording_in_class_and_through_a_pupils_link(live, open_page, corpus_ro
     expect(page.locator("#results tbody tr")).to_have_count(2)
 
 
+def test_a_dropped_folder_is_matched_by_its_files_and_inner_folders(live, open_page, examples, tmp_path):
+    example, folder = examples["reading"], tmp_path / "三年级"
+    (folder / "学生02").mkdir(parents=True)
+    (folder / "学生02" / "朗读.mp3").write_bytes(example.path.read_bytes())
+    (folder / "Thumbs.db").write_bytes(b"pictures")
+    (loose := tmp_path / "学生01.wav").write_bytes(b"not sound")
+    page = open_page(live, owner=True, locale="zh-CN")
+    set_passage(page, "学生01\n学生02", example.text)
+    page.wait_for_load_state()
+    session = page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(folder), str(loose)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": step, "x": 20, "y": 200, "data": dragged})
+    expect(page.locator("[data-drop] .notice")).to_have_text("已收到 2 份录音。")
+    expect(page.locator("#results tbody a")).to_have_text(["学生02"])
+    expect(page.locator("#to-settle .item")).to_contain_text(["学生01.wav"])
+
+
 def test_correcting_pinyin_and_keeping_what_was_typed_after_an_error(live, open_page):
     page = open_page(live, owner=True, locale="zh-CN", width=390)
     set_passage(page, "学生01", "一行白鹭上青天")

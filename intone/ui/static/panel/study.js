@@ -11,10 +11,6 @@ addEventListener("pageshow", () => {
   for (const progress of document.querySelectorAll("[data-slow] progress")) progress.hidden = true;
 });
 
-document.querySelector("[data-tick-all]")?.addEventListener("change", ({ target }) => {
-  for (const box of target.form.querySelectorAll("[name=results]")) box.checked = target.checked;
-});
-
 async function watch(job) {
   const reply = await fetch(job.dataset.job).catch(() => null);
   if (reply?.ok) {
