@@ -12,7 +12,7 @@ from intone.db.store import Store
 from intone.errors import InputError
 from intone.ui.guard import LOOPBACK_HOSTS
 from intone.ui.logs import start_logging
-from intone.ui.public.warm_up import start_warming
+from intone.ui.public.warm_up import loading_for_good, start_warming
 from intone.ui.server import create_app
 
 DEFAULT_PORT = 7860
@@ -39,7 +39,8 @@ def serve(
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     with _listen(host, port) as listener:
         store = Store.open()
-        app = create_app(store, loopback=host in LOOPBACK_HOSTS and not public)
+        with loading_for_good():
+            app = create_app(store, loopback=host in LOOPBACK_HOSTS and not public)
         shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = (
             f"http://{f'[{shown_host}]' if ':' in shown_host else shown_host}:{listener.getsockname()[1]}"

@@ -4,8 +4,8 @@ import gc
 import logging
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -29,6 +29,17 @@ class _WatchedBar(tqdm):  # type: ignore[misc]
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **{**options, "disable": False})
         _downloads.append(self)
+
+
+@contextmanager
+def loading_for_good() -> Iterator[None]:
+    """For libraries and dictionaries. Each sweep of them for garbage would stall every page."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def start_warming() -> None:
@@ -60,10 +71,9 @@ def _download_encoder() -> None:
 def _warm() -> None:
     _download_encoder()
     try:
-        recognise_emotion(EMOTION_EXAMPLES[0].path)
-        for example in {example.language: example for example in READING_EXAMPLES}.values():
-            score_reading(example.path, example.text)
+        with loading_for_good():
+            recognise_emotion(EMOTION_EXAMPLES[0].path)
+            for example in {example.language: example for example in READING_EXAMPLES}.values():
+                score_reading(example.path, example.text)
     except IntoneError as error:
         _log.warning("%s", error)
-    # The libraries and dictionaries stay for good. Sweeping them would now and then stall a page.
-    gc.freeze()
