@@ -51,7 +51,9 @@ def spectrogram_features(samples: Tensor) -> Tensor:
     return ((energies - energies.mean(0)) / 4).reshape(-1, SPECTRA_PER_FRAME * SPECTRUM_BINS)
 
 
-def extract_frames(recording: Recording, front_end: FrontEnd) -> Frames:
+def extract_frames(
+    recording: Recording, front_end: FrontEnd, progress: Callable[[float], object] | None = None
+) -> Frames:
     levels = 20 * np.log10(frame_levels(recording.samples, FRAME_SAMPLES) + 1e-6)
     speech = np.zeros(len(levels), bool)
     for span in recording.speech:
@@ -59,7 +61,11 @@ def extract_frames(recording: Recording, front_end: FrontEnd) -> Frames:
     near_speech = np.convolve(speech, np.ones(2 * _MARGIN_FRAMES + 1))[_MARGIN_FRAMES:-_MARGIN_FRAMES] > 0
     windows = [window for run in runs(near_speech) for window in _windows(*run, levels)]
     samples = torch.from_numpy(recording.samples)
-    features = [front_end(samples[start * FRAME_SAMPLES : end * FRAME_SAMPLES]) for start, end in windows]
+    features = []
+    for start, end in windows:
+        features.append(front_end(samples[start * FRAME_SAMPLES : end * FRAME_SAMPLES]))
+        if progress:
+            progress(end / windows[-1][1])
     kept = np.flatnonzero(near_speech)
     return Frames(torch.cat(features), kept.astype(float) * FRAME_SECONDS, levels[kept], speech[kept])
 

@@ -39,12 +39,18 @@ class Scorer:
     def __init__(self, load: Callable[[Language], LanguageModel]) -> None:
         self._model = cache(load)
 
-    def assess(self, recording: Recording, passage: Passage, options: ReadingOptions) -> Assessment:
+    def assess(
+        self,
+        recording: Recording,
+        passage: Passage,
+        options: ReadingOptions,
+        progress: Callable[[float], object] | None = None,
+    ) -> Assessment:
         if not any(word.pronunciations for word in passage.words):
             raise PassageError("No word of the passage can be judged.", "文章中没有可以评判的字词。")
         model = self._model(passage.language)
         calibration = model.calibration
-        hearing = hear(model.recogniser, extract_frames(recording, model.recogniser.front_end))
+        hearing = hear(model.recogniser, extract_frames(recording, model.recogniser.front_end, progress))
         ways = word_ways(passage, hearing)
         match = match_strength(hearing, ways)
         if match < calibration.match_threshold:
