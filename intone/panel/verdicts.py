@@ -25,7 +25,7 @@ class Answer(Protocol):
 class Verdict:
     status: Status
     round: int = 0
-    """The last round in which the recording was given out."""
+    """The round in which the experts agreed, or else the last in which the recording was given out."""
     ratings: tuple[float, ...] = ()
     """That round's fluency ratings."""
     fluency: float | None = None
@@ -47,6 +47,7 @@ class Rules:
 
     def verdict(self, answers: Sequence[Answer]) -> Verdict:
         last = max((answer.round for answer in answers), default=0)
+        earlier = [answer for answer in answers if answer.round < last]
         answers = [answer for answer in answers if answer.round == last]
         fluency = tuple(answer.fluency for answer in answers if answer.fluency is not None)
         accuracy = [answer.accuracy for answer in answers if answer.accuracy is not None]
@@ -60,6 +61,9 @@ class Rules:
         elif answered - len(fluency) > len(answers) / 2:
             status = "unrateable"
         elif len(fluency) < self.least_ratings:
+            # The lead may have allowed a wider spread since, rather than wait for this round.
+            if earlier and (before := self.verdict(earlier)).status == "agreed":
+                return before
             status = "dropped" if self.open_round is None else "too_few"
         elif round(spread, 6) > self.max_spread:
             status = "dropped" if self.open_round is None else "disputed"

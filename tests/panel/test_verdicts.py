@@ -33,6 +33,9 @@ def answers(*rounds, accuracy=None):
         ([[6, CANNOT, CANNOT]], 1, "unrateable", None),
         ([[5, 8]], 1, "disputed", None),
         ([[2, 9], [5, 6]], 2, "agreed", 5.5),
+        ([[6, 8], [PENDING, PENDING]], 2, "waiting", None),
+        ([[6, 8], [5, PENDING]], None, "agreed", 7),
+        ([[2, 9], [5, PENDING]], None, "dropped", None),
         ([[2, 9], [2, 8], [3, 8]], None, "dropped", None),
     ],
 )
