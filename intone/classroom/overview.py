@@ -55,6 +55,11 @@ class Line:
         return rate is not None and rate < SLOW_SHARE * self.class_pace
 
     @property
+    def under_half(self) -> bool:
+        """Words that were not reached lower no score, so a recording that was cut off can look perfect."""
+        return self.reading.completeness is not None and self.reading.completeness < 50
+
+    @property
     def needs_help(self) -> bool:
         total = self.reading.total
         return total is not None and (total < HELP_BELOW or self.below_norm or self.slow)
@@ -75,6 +80,7 @@ class Line:
             (self.needs_help, "Needs help", "需要帮助", "error"),
             (self.below_norm, "Below the grade norm", "低于年级常模", "error"),
             (self.slow, "Much slower than the class", "明显慢于全班", "error"),
+            (self.under_half, "Read under half of the passage", "只读了不到一半", "warning"),
             (self.doubled, "More than one recording", "有多份录音", "warning"),
             (reading.practice, "Sent by the pupil", "学生自己提交", ""),
             (reading.overrules, "Marks changed", "已改判", ""),

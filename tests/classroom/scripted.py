@@ -5,11 +5,11 @@ from intone.errors import AudioError
 from intone.registry.reading_results import ReadingOptions, ReadingResult, SoundMark, WordMark
 from intone.text.parse import parse_passage
 
-_MARKS = {"+": ("correct", 100), "x": ("mispronounced", 20), "-": ("omitted", 0)}
+_MARKS = {"+": ("correct", 100), "x": ("mispronounced", 20), "-": ("omitted", 0), ".": ("not_reached", 0)}
 
 
 def score_script(audio, text, *, scorer="scripted", options=None):
-    """A +, x or - marks each word from the first, and the rest are right. A ? makes it doubtful."""
+    """A +, x, - or . marks each word from the first, and the rest are right. A ? makes it doubtful."""
     script = audio.decode().split()[0]
     if script == "silence":
         raise AudioError("No speech found.", "未检测到语音。")

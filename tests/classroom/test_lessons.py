@@ -115,6 +115,13 @@ def test_a_pupil_far_slower_than_the_class_needs_help(lesson):
     assert [line.slow for line in lesson.scored().lines.values()] == [False] * 4 + [True]
 
 
+def test_a_reading_that_stops_early_is_pointed_out(lesson):
+    lesson.add("01.wav", b"++....")
+    lesson.add("02.wav", b"+")
+    remarks = [[remark.en for remark, _ in line.remarks] for line in lesson.scored().lines.values()]
+    assert ["Read under half of the passage" in own for own in remarks] == [True, False]
+
+
 def test_norms_apply_to_english_alone():
     medians = [norm_for("en", 3, date(2026, month, 1)).median for month in (9, 1, 5)]
     assert medians == [83, 97, 112]
