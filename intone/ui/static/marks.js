@@ -46,7 +46,6 @@
       actions.hidden = mark.dataset.index === undefined;
       for (const input of actions.querySelectorAll("[name=word]")) input.value = mark.dataset.index ?? "";
     }
-    mark.dispatchEvent(new CustomEvent("intone:chosen", { bubbles: true }));
   }
 
   function chooseAndPlay(mark) {
