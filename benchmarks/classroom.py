@@ -1,6 +1,7 @@
 """Times the class pages in Chromium, against a server in a process of its own.
 
 python benchmarks/classroom.py journey   forty one-minute readings, roster to export (needs INTONE_CORPORA)
+python benchmarks/classroom.py warming   a page, again and again, while the models load after a start
 python benchmarks/classroom.py large     every page, with 1,000 pupils and 50,000 readings in the store
 """
 
@@ -40,6 +41,7 @@ from intone.registry.reading_results import ReadingOptions, ReadingResult, Sound
 from intone.text.parse import parse_passage
 
 PUPILS = 40
+WARMING_SECONDS = 15
 POEM = "春眠不觉晓，处处闻啼鸟。夜来风雨声，花落知多少。\n"
 
 
@@ -214,23 +216,35 @@ def fill_store(home, classes):
     }
 
 
+def seconds_to_load(page, path):
+    page.goto("about:blank")
+    started = time.perf_counter()
+    assert page.goto(path).ok
+    return time.perf_counter() - started
+
+
+def warming(folder):
+    with signed_in_page(folder) as page:
+        until, seconds = time.perf_counter() + WARMING_SECONDS, []
+        while time.perf_counter() < until:
+            seconds.append(seconds_to_load(page, "/classes"))
+            page.wait_for_timeout(300)
+        print(f"{len(seconds)} loads: median {median(seconds):.2f} s, slowest {max(seconds):.2f} s")
+
+
 def large(folder):
     for classes in (25, 1):
         paths = fill_store(folder / str(classes), classes)
         print(f"\n{classes} x {1000 // classes} pupils. Seconds until loaded: first visit, median of 5 more")
         with signed_in_page(folder / str(classes)) as page:
-            page.wait_for_timeout(15_000)  # The models load behind the first pages, and slow them.
+            page.wait_for_timeout(1000 * WARMING_SECONDS)
             for name, path in paths.items():
-                seconds = []
-                for _ in range(6):
-                    page.goto("about:blank")
-                    started = time.perf_counter()
-                    assert page.goto(path).ok
-                    seconds.append(time.perf_counter() - started)
+                seconds = [seconds_to_load(page, path) for _ in range(6)]
                 print(f"| {name} | {seconds[0]:.2f} | {median(seconds[1:]):.2f} |")
 
 
 if __name__ == "__main__":
-    run = {"journey": journey, "large": large}.get(" ".join(sys.argv[1:])) or sys.exit(__doc__)
+    parts = {part.__name__: part for part in (journey, warming, large)}
+    run = parts.get(" ".join(sys.argv[1:])) or sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
         run(Path(scratch))
