@@ -1,4 +1,4 @@
-"""Sounds as teachers write them. Results keep the recognisers' own names: ARPAbet, and v for ü."""
+"""English sounds as teachers write them. Results keep the recognisers' own names, which are ARPAbet."""
 
 _ENGLISH = (
     "AA ɑ, AE æ, AH ə, AO ɔ, AW aʊ, AY aɪ, B b, CH tʃ, D d, DH ð, EH e, ER ɜr, EY eɪ, F f, G g, HH h, "
@@ -6,12 +6,11 @@ _ENGLISH = (
     "UW uː, V v, W w, Y j, Z z, ZH ʒ"
 )
 _IPA = dict(map(str.split, _ENGLISH.split(",")))
-_PINYIN = {"v": "ü", "ve": "üe", "van": "üan", "vn": "ün"}
 
 
 def written(sounds: str) -> str:
-    """Space-separated English sounds in IPA, between slashes, or Mandarin ones in pinyin."""
+    """Space-separated English sounds in IPA, between slashes. Any others stay as they are."""
     names = sounds.split()
     if names and all(name in _IPA for name in names):
         return f"/{' '.join(_IPA[name] for name in names)}/"
-    return " ".join(_PINYIN.get(name, name) for name in names)
+    return sounds

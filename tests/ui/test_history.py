@@ -66,7 +66,7 @@ def test_sounds_are_shown_in_ipa_or_pinyin(reading):
         "/n/ was dropped",
         "Expected: /θ ɪ n/",
     ]
-    assert findings(("ve", "ie"))[0] == "üe heard as ie"
+    assert findings(("üe", "ie"))[0] == "üe heard as ie"
     assert written(" ".join(PHONES["en"])).startswith("/")
 
 
