@@ -1,5 +1,7 @@
 """Scores a recording against the passage that was to be read."""
 
+from collections.abc import Callable
+
 from intone.analysis.reading_totals import with_totals
 from intone.audio.decode import AudioSource
 from intone.audio.quality import require_clear
@@ -13,7 +15,12 @@ MAX_SECONDS = 20 * 60
 
 
 def score_reading(
-    audio: AudioSource, text: str, *, scorer: str = DEFAULT_SCORER, options: ReadingOptions | None = None
+    audio: AudioSource,
+    text: str,
+    *,
+    scorer: str = DEFAULT_SCORER,
+    options: ReadingOptions | None = None,
+    progress: Callable[[float], object] | None = None,
 ) -> ReadingResult:
     """Mark a reading of `text`, word by word.
 
@@ -22,6 +29,7 @@ def score_reading(
         text: The passage, in Mandarin or English.
         scorer: A name from `intone models`.
         options: The marking rule, strictness and the like.
+        progress: Called with the share of the recording heard.
 
     Raises:
         IntoneError: the recording, passage or scorer cannot be used, or another text was read.
@@ -36,7 +44,7 @@ def score_reading(
             f"The scorer “{scorer}” does not know the passage's language.",
             f"评分器“{scorer}”不支持这篇文章的语言。",
         )
-    assessment = model.assess(recording, passage, options)
+    assessment = model.assess(recording, passage, options, progress)
     return with_totals(
         ReadingResult(
             **vars(assessment),

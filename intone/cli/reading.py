@@ -17,6 +17,7 @@ from intone.registry.reading_results import (
     ReadingResult,
     Strictness,
 )
+from intone.registry.sound_names import written
 
 
 def add_commands(commands: Commands) -> None:
@@ -46,7 +47,7 @@ def add_commands(commands: Commands) -> None:
 
 def add_train(kinds: Commands) -> None:
     parser = kinds.add_parser("reading", help="adapt a scorer's recogniser to your own readers")
-    parser.add_argument("manifest", type=Path, help="columns: path, text, and optionally speaker and split")
+    parser.add_argument("manifest", type=Path, help="columns: path, text, speaker, and optionally split")
     parser.add_argument("--name", required=True, help="the new scorer's name")
     _add_scorer(parser)
     parser.add_argument("--epochs", type=int, default=6)
@@ -122,28 +123,33 @@ def _describe(result: ReadingResult) -> str:
     for word in result.words:
         if word.status in ("mispronounced", "omitted"):
             slips = [
-                f"{sound.expected} heard as {sound.heard}" if sound.heard else f"{sound.expected} dropped"
+                written(sound.expected) + (f" heard as {written(sound.heard)}" if sound.heard else " dropped")
                 for sound in word.sounds
                 if sound.heard != sound.expected
             ]
             lines.append(f"{word.text}: {', '.join([word.status, *slips])}")
-    lines += [f"{extra.start:.1f} s: {extra.kind.replace('_', '-')} {extra.heard}" for extra in result.extras]
+    for extra in result.extras:
+        lines.append(f"{extra.start:.1f} s: {extra.kind.replace('_', '-')} {written(extra.heard)}")
     if result.language == "zh":
         lines.append("Mandarin experts have not yet checked the built-in fluency score.")
     return "\n  ".join(lines)
 
 
 def _train(options: Namespace) -> None:
+    from intone.plugins.reading import own_scorers
     from intone.training.reading.adapt import adapt_scorer
 
     _print_figures(
         adapt_scorer(options.manifest, name=options.name, base=options.scorer, epochs=options.epochs)
     )
+    print(f"Saved in {own_scorers() / options.name}. Use it with --scorer {options.name}")
 
 
 def _train_shipped(options: Namespace) -> None:
     from intone.training.reading.shipped import train_default, train_paper
+    from intone.training.reading.spelling import train_spelling
 
+    train_spelling()
     train_default(options.corpora)
     train_paper(options.corpora)
 

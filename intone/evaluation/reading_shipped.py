@@ -64,7 +64,10 @@ def sentence_figures(corpora: Path) -> Report:
 
 def passage_figures(corpora: Path) -> Report:
     for corpus in _MAIN_CORPORA.values():
-        yield corpus, evaluate_passages(corpus_clips(corpora, [corpus], "test"), DEFAULT_FOLDER.name, count=8)
+        yield (
+            corpus,
+            evaluate_passages(corpus_clips(corpora, [corpus], "test"), DEFAULT_FOLDER.name, count=24),
+        )
 
 
 def paper_figures(corpora: Path) -> Report:

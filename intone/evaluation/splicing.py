@@ -1,4 +1,4 @@
-"""Long readings with known faults, made by joining one speaker's sentences."""
+"""Long readings, made by joining recordings of sentences."""
 
 import io
 import wave

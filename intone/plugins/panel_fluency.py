@@ -1,6 +1,6 @@
 """Scorers fitted to a panel: a reading scorer whose fluency is corrected toward the experts' ratings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,8 +46,14 @@ class PanelScorer:
     base: ReadingScorer
     correction: Correction
 
-    def assess(self, recording: "Recording", passage: Passage, options: ReadingOptions) -> Assessment:
-        marked = self.base.assess(recording, passage, options)
+    def assess(
+        self,
+        recording: "Recording",
+        passage: Passage,
+        options: ReadingOptions,
+        progress: Callable[[float], object] | None = None,
+    ) -> Assessment:
+        marked = self.base.assess(recording, passage, options, progress)
         inputs = correction_inputs(marked.fluency, marked.measures, passage.language)
         return replace(marked, fluency=self.correction.fluency(inputs))
 

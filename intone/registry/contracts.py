@@ -27,8 +27,17 @@ class EmotionBackend(Protocol):
 
 
 class ReadingScorer(Protocol):
-    def assess(self, recording: "Recording", passage: Passage, options: ReadingOptions) -> Assessment:
-        """Mark every word of the passage, or raise `WrongPassageError`. Totals are worked out for you."""
+    def assess(
+        self,
+        recording: "Recording",
+        passage: Passage,
+        options: ReadingOptions,
+        progress: Callable[[float], object] | None = None,
+    ) -> Assessment:
+        """Mark every word of the passage, or raise `WrongPassageError`. Totals are worked out for you.
+
+        You may call `progress` with the share of the recording heard so far.
+        """
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from itertools import islice, product
 from typing import TypeVar
 
 from intone.text import english_numbers as numbers
-from intone.text.english_lexicon import Sounds, compound, known, listed
+from intone.text.english_lexicon import guessed, known, listed
 from intone.text.passage import MAX_PRONUNCIATIONS, Pronunciation, Word
 from intone.text.tokens import HAN, LATIN, OTHER_LETTER, Token
 
@@ -41,8 +41,8 @@ def read(tokens: list[Token]) -> list[Word]:
         if index and tokens[index - 1].boundary == "sentence" and before not in numbers.ABBREVIATIONS:
             before = before if before in numbers.BEFORE_NUMBERS else ""
         phrases = _written_out(token, key, before, after, shouting=shouting)
-        said, guessed = _sounds(tuple(dict.fromkeys(phrases)))
-        word = Word(token.text, said, after=token.after, boundary=token.boundary, guessed=guessed)
+        said = _sounds(tuple(dict.fromkeys(phrases)))
+        word = Word(token.text, said, after=token.after, boundary=token.boundary)
         if after and _is_shortened(token, key, after, tokens[index + 1].plain):
             word = replace(word, boundary="phrase" if "," in token.after else "none")
         words.append(word)
@@ -131,14 +131,13 @@ def _combinations(options: list[list[Part]]) -> list[tuple[Part, ...]]:
 
 
 @lru_cache(maxsize=8192)
-def _sounds(phrases: tuple[str, ...]) -> tuple[tuple[Pronunciation, ...], bool]:
-    """Each phrase's likeliest sounds, then variants while there is room; and whether any is a guess."""
-    ranked: list[tuple[int, Sounds]] = []
-    guessed = False
+def _sounds(phrases: tuple[str, ...]) -> tuple[Pronunciation, ...]:
+    """Each phrase's likeliest sounds, then variants while there is room."""
+    ranked: list[tuple[int, Pronunciation]] = []
     for phrase in phrases[:MAX_PRONUNCIATIONS]:
         words = [(known(word), word) if len(word) <= _LONGEST_WORD else ([], "") for word in phrase.split()]
-        variants = _combinations([found or compound(word) for found, word in words])
-        guessed |= bool(variants) and not all(found for found, _ in words)
-        ranked += enumerate(sum(parts, ()) for parts in variants)
-    said = dict.fromkeys(phones for _, phones in sorted(ranked, key=lambda pair: pair[0]) if phones)
-    return tuple(Pronunciation(phones) for phones in islice(said, MAX_PRONUNCIATIONS)), guessed
+        variants = _combinations([found or guessed(word) for found, word in words])
+        unlisted = not all(found for found, _ in words)
+        ranked += enumerate(Pronunciation(sum(parts, ()), guessed=unlisted) for parts in variants)
+    said = dict.fromkeys(way for _, way in sorted(ranked, key=lambda pair: pair[0]) if way.phones)
+    return tuple(islice(said, MAX_PRONUNCIATIONS))

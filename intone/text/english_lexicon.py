@@ -1,10 +1,12 @@
-"""The sounds of an English word: from the CMU dictionary, or built from parts that it has."""
+"""The sounds of an English word: from the CMU dictionary, built from parts that it has, or guessed."""
 
 import re
 from bisect import bisect_left
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
+
+from intone.text.english_spelling import sounded_out
 
 Sounds = tuple[str, ...]
 
@@ -65,6 +67,10 @@ def _lines() -> list[str]:
     return sorted(Path(str(path)).read_text(encoding="utf-8").splitlines())
 
 
+def headwords() -> list[str]:
+    return [line.partition(" ")[0] for line in _lines() if "(" not in line]
+
+
 def listed(word: str) -> list[Sounds]:
     """The dictionary's variants of a lower-case word, the likeliest first."""
     lines = _lines()
@@ -105,9 +111,9 @@ def known(word: str, affixes: int = 2) -> list[Sounds]:
     return []
 
 
-def compound(word: str) -> list[Sounds]:
-    """Two dictionary words written as one, cut as near the middle as can be."""
+def guessed(word: str) -> list[Sounds]:
+    """As two dictionary words written as one, cut as near the middle as can be, or else letter by letter."""
     for cut in sorted(range(4, len(word) - 3), key=lambda cut: abs(2 * cut - len(word))):
         if (heads := listed(word[:cut])) and (tails := known(word[cut:], 1)):
             return [head + tail for head in heads for tail in tails]
-    return []
+    return [sounds] if (sounds := sounded_out(word)) else []

@@ -18,6 +18,8 @@ class Pronunciation:
     """From the language's phone set. Empty for a character that may merge into the one before (儿)."""
     tones: tuple[frozenset[int], ...] = ()
     """Mandarin only: the tones accepted (1 to 4, and 5 for neutral) for each final in `phones`."""
+    guessed: bool = False
+    """No dictionary has the word, so these sounds may be wrong."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,10 @@ class Word:
     """The punctuation, spaces and line breaks written before the next word."""
     boundary: Boundary = "none"
     """What ends with this word. A reader may pause at a phrase's or a sentence's end."""
-    guessed: bool = False
-    """No dictionary has the word, so its sounds may be wrong."""
+
+    @property
+    def guessed(self) -> bool:
+        return any(way.guessed for way in self.pronunciations)
 
 
 @dataclass(frozen=True)

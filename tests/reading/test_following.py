@@ -115,9 +115,34 @@ def test_only_a_pause_away_from_punctuation_is_lost_time():
     assert sum(split_phrases(elsewhere)[0].breaks) > 0.7
 
 
-def test_a_name_with_no_known_sounds_takes_the_speech_in_its_place():
-    trace = follow("Then Xqzrtaph jumped over stones.", "Then Alexander jumped over stones")
+@pytest.mark.parametrize(
+    ("said", "judged"),
+    [("Snorlax", True), ("snore lacks", True), ("snow locks", False), ("Alexander", False)],
+)
+def test_a_guessed_name_is_judged_only_if_it_was_said_as_guessed(said, judged):
+    trace = follow("Then Snorlax jumped over stones.", f"Then {said} jumped over stones")
     assert (unread(trace), wrong(trace), kinds(trace)) == ([], [], [])
+    assert bool(trace.attempts[1].outputs) == judged
+
+
+@pytest.mark.parametrize(
+    ("written", "said", "right"),
+    [("metal", "medal", True), ("lastly", "lass lee", True), ("ten", "den", False)],
+)
+def test_casual_speech_is_no_misreading(written, said, right):
+    trace = follow(f"Green {written} frogs jump", f"Green {said} frogs jump")
+    assert wrong(trace) == ([] if right else [written])
+
+
+def test_a_garbled_end_of_a_sentence_is_misread_though_the_reader_then_stops():
+    trace = follow(f"{STORY} {STORY}", STORY.replace("tall bushes", "my cup"))
+    assert wrong(trace) == ["tall", "bushes"]
+    assert max(trace.attempts) == len(STORY.split()) - 1
+
+
+def test_a_word_from_far_back_is_no_repeat():
+    trace = follow(STORY, STORY.replace("tall", "green"))
+    assert (wrong(trace), kinds(trace)) == (["tall"], [])
 
 
 @pytest.mark.parametrize("seed", range(4))

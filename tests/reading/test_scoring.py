@@ -16,6 +16,7 @@ from intone.cli import main
 from intone.errors import AudioError, InputError, WrongPassageError
 from intone.evaluation.splicing import wav_bytes
 from intone.examples import READING_EXAMPLES
+from intone.text.parse import parse_passage
 
 FOX, FOX_SLIPS, SPRING, SPRING_SLIPS = READING_EXAMPLES
 
@@ -96,6 +97,18 @@ def test_an_unknown_name_is_not_held_against_the_reader(fox):
     result = score_reading(FOX.path, FOX.text.replace("duck", "Xqzrtaph"))
     assert word(result, "Xqzrtaph").status == "unjudged"
     assert result.accuracy > fox.accuracy - 2
+
+
+def test_a_name_that_no_dictionary_has_is_judged_by_its_letters():
+    assert parse_passage("Dukk").words[0].guessed
+    assert word(score_reading(FOX.path, FOX.text.replace("duck", "Dukk")), "Dukk").status == "correct"
+
+
+def test_progress_rises_to_one(fox_samples):
+    shares = []
+    score_reading(wav_bytes(np.tile(fox_samples, 2)), f"{FOX.text} {FOX.text}", progress=shares.append)
+    assert shares == sorted(shares)
+    assert shares[0] < shares[-1] == 1
 
 
 def test_a_latin_word_in_chinese_is_unjudged_and_the_rest_is_marked():

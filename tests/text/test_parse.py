@@ -5,10 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from intone.errors import PassageError
-from intone.text.english_lexicon import known
+from intone.text.english_lexicon import known, listed
+from intone.text.english_spelling import sounded_out
 from intone.text.parse import parse_passage
-from intone.text.passage import MAX_PRONUNCIATIONS
+from intone.text.passage import MAX_PRONUNCIATIONS, Pronunciation
 from intone.text.phones import MANDARIN_FINALS, PHONES, split_syllable
+from intone.training.reading.spelling import spelling_split
 
 
 def word(text, written):
@@ -91,9 +93,17 @@ def test_an_ordinary_bracket_holds_an_unjudged_word():
     assert word("咖啡馆(café)", "café").pronunciations == ()
 
 
-def test_unknown_names_are_guessed_from_parts_or_unjudged():
-    assert word("at Frogmeadow", "Frogmeadow").guessed
-    assert word("at Xqzzyv", "Xqzzyv").pronunciations == ()
+@pytest.mark.parametrize(
+    ("name", "sounds"),
+    [("Frogmeadow", "F R AA G M EH D OW"), ("Snorlax", "S N AO R L AE K S"), ("FLIB", "F L IH B")],
+)
+def test_unknown_names_are_guessed_from_their_parts_or_letters(name, sounds):
+    assert Pronunciation(tuple(sounds.split()), guessed=True) in word(f"at {name}", name).pronunciations
+
+
+def test_words_that_the_guesser_never_saw_are_mostly_sounded_as_the_dictionary_has_them():
+    unseen = spelling_split()[1]
+    assert sum(sounded_out(each) in listed(each) for each in unseen) > 0.6 * len(unseen)
 
 
 def test_titles_end_a_sentence_but_wrapped_lines_and_abbreviations_do_not():

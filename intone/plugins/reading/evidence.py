@@ -34,7 +34,7 @@ _LEADING_COLUMNS, _SOUND_COLUMNS = 3, 11
 
 def timing(phrase: Phrase, brisk_pace: float) -> Vector:
     """The measures named in `TIMING`. Reading faster than `brisk_pace` sounds a second earns nothing."""
-    lost, beats = sum(phrase.breaks), max(phrase.sounds, 1) / 3
+    lost, beats = sum(phrase.breaks), phrase.sounds / 3
     return np.array(
         [
             max(np.log(brisk_pace * (phrase.speaking + lost) / (3 * beats)), 0),
@@ -106,11 +106,12 @@ def phrase_evidence(trace: Trace, phrase: Phrase, brisk_pace: float) -> PhraseEv
 
 
 def _voice(trace: Trace, phrase: Phrase) -> Vector:
-    """The mean and spread of the encoder's features over the phrase's words."""
-    features = torch.cat(
-        [trace.hearing.frames.features[attempt.frames] for attempt in phrase.attempts]
-    ).float()
-    return torch.cat(torch.std_mean(features, 0, correction=0)).double().numpy()
+    """The mean and spread of the encoder's features over the phrase's words, and the mean at their sounds."""
+    features = trace.hearing.frames.features
+    words = torch.cat([features[attempt.frames] for attempt in phrase.attempts]).float()
+    sounds = features[[start for attempt in phrase.attempts for start, _ in attempt.peaks]].float()
+    mean = words.mean(0)
+    return torch.cat([(words - mean).square().mean(0).sqrt(), mean, sounds.mean(0)]).double().numpy()
 
 
 @cache

@@ -7,16 +7,15 @@ from itertools import pairwise
 import numpy as np
 
 from intone.plugins.reading.frames import FRAME_SECONDS
+from intone.plugins.reading.graph import ANY_WAY, OTHER_SPEECH, Ways, build_graph
 from intone.plugins.reading.hearing import Hearing
 from intone.plugins.reading.networks import BLANK
-from intone.plugins.reading.viterbi import OTHER_SPEECH, Costs, best_path, build_graph, frame_scores
+from intone.plugins.reading.viterbi import Costs, best_path, frame_scores
 from intone.text.passage import Passage
-
-Ways = Sequence[Sequence[int]]
-"""The ways to say a word, as a recogniser's outputs."""
 
 _FORCED = Costs(other_speech=4.0, skip=1e4, repeat=1e4, stop=1e4)
 _LONGEST_GARBLED_RUN = 12
+_GARBLED_SHARE = 0.45
 _EDGE_PAUSE_SECONDS = 1.0
 
 
@@ -52,17 +51,24 @@ Event = Visit | Stray
 def word_ways(passage: Passage, hearing: Hearing) -> list[Ways]:
     outputs = {phone: output for output, phone in enumerate(hearing.phones)}
     return [
-        [[outputs[phone] for phone in way.phones] for way in word.pronunciations] for word in passage.words
+        [
+            *([outputs[phone] for phone in way.phones] for way in word.pronunciations),
+            *([ANY_WAY] if word.guessed or not word.pronunciations else []),
+        ]
+        for word in passage.words
     ]
 
 
-def follow(hearing: Hearing, words: Sequence[Ways], costs: Costs) -> list[Event]:
+def follow(hearing: Hearing, passage: Passage, words: Sequence[Ways], costs: Costs) -> list[Event]:
     """Everything that the reader said, in order of time."""
     events = _align(hearing, words, costs, 0, len(hearing.likeliest))
     visits = [event for event in events if isinstance(event, Visit)]
     visited = {visit.word for visit in visits}
+    # Speech after the last word that was made out may be the rest of its sentence, but no more.
+    last = visits[-1].word if visits else 0
+    end = next(index for index in range(last, len(words)) if passage.words[index].boundary == "sentence")
     opening = Visit(-1, 0, ((0, 0),))
-    closing = Visit(len(words), 0, ((len(hearing.likeliest),) * 2,))
+    closing = Visit(end + 1, 0, ((len(hearing.likeliest),) * 2,))
     strays = [event for event in events if isinstance(event, Stray)]
     filled: list[Event] = []
     for before, after in pairwise([opening, *visits, closing]):
@@ -82,10 +88,10 @@ def _garbled_words(hearing: Hearing, words: Sequence[Ways], before: Visit, after
         return []
     start, end = before.end, after.start
     onsets = start + np.flatnonzero(hearing.onsets[start:end])
-    expected = sum(min(map(len, ways), default=2) for ways in skipped)
-    if not expected or len(onsets) < 0.45 * expected:
+    expected = sum(min(map(len, ways)) for ways in skipped)
+    if not expected or len(onsets) < min(_GARBLED_SHARE * expected, 2 * len(skipped)):
         return []
-    opens, closes = before.word < 0, after.word == len(words)
+    opens, closes = before.word < 0, after.start == len(hearing.likeliest)
     if opens != closes:
         # Talk before or after the reading is set off by a pause, or is far longer than the words.
         times = hearing.frames.times
@@ -103,7 +109,7 @@ def _garbled_words(hearing: Hearing, words: Sequence[Ways], before: Visit, after
 def _align(hearing: Hearing, words: Sequence[Ways], costs: Costs, start: int, end: int) -> list[Event]:
     graph = build_graph(words)
     scores = frame_scores(hearing.log_probabilities[start:end], hearing.frames.speech[start:end], costs)
-    path, _ = best_path(graph, scores, costs)
+    path = best_path(graph, scores, costs)
     events: list[Event] = []
     changes = np.flatnonzero(np.diff(path, prepend=-1, append=-1)).tolist()
     word_of = np.searchsorted(graph.word_starts, path, "right") - 1

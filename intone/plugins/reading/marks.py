@@ -113,7 +113,7 @@ class Marker:
         phones, doubts = self.trace.hearing.phones, attempt.doubts
         for output, posterior, doubt in zip(attempt.outputs, attempt.posteriors, doubts, strict=True):
             heard = output
-            if wrong and doubt >= min(doubts.max(), self.doubt_threshold):
+            if wrong and doubt >= min(doubts.max(), attempt.blur * self.doubt_threshold):
                 heard = int(np.where(np.arange(len(posterior)) == output, -1, posterior).argmax())
             if heard == BLANK:
                 yield SoundMark(self._spell(phones[output]), "", 0.0)

@@ -15,12 +15,14 @@ SHORTEST_PAUSE_SECONDS = 0.25
 # Silence up to this long is no fault, by what ends with the word before it.
 _ALLOWED_SECONDS = {"none": 0.12, "phrase": 1.2, "sentence": 3.0}
 _LONGEST_PHRASE_WORDS = {"en": 16, "zh": 40}
+_DRAWN_OUT_SOUNDS = 4
 
 
 @dataclass(frozen=True)
 class Phrase:
     attempts: Sequence[Utterance]
     sounds: int
+    """How many it has, and a few more for the time that its last word is drawn out."""
     speaking: float
     """Seconds spent on the attempts."""
     breaks: Sequence[float]
@@ -52,7 +54,8 @@ def split_phrases(trace: Trace) -> list[Phrase]:
         phrases.append(
             Phrase(
                 attempts,
-                sounds=sum(len(attempt.outputs) or len(attempt.heard) for attempt in attempts),
+                sounds=_DRAWN_OUT_SOUNDS
+                + sum(len(attempt.outputs) or len(attempt.heard) for attempt in attempts),
                 speaking=sum(attempt.end - attempt.start for attempt in attempts),
                 breaks=[lost[index][0] for index in indices],
                 asides=sum(lost[index][1] for index in indices),

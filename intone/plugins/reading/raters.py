@@ -42,7 +42,7 @@ class Rater(Protocol):
 def rate_by_doubt(trace: Trace, calibration: Calibration) -> dict[int, WordRating]:
     """A word is as right as its most doubtful sound."""
     return {
-        index: WordRating.from_excess(attempt.doubts.max() - calibration.doubt_threshold)
+        index: WordRating.from_excess(attempt.doubts.max() - attempt.blur * calibration.doubt_threshold)
         for index, attempt in trace.attempts.items()
         if attempt.outputs
     }

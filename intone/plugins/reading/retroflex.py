@@ -51,7 +51,9 @@ class RetroflexProbe(Stored):
                 past = (frication(hearing, peak) - self.mean) @ self.direction - self.limits[
                     SIBILANTS.index(phone)
                 ]
-                doubt = doubt_threshold + _LOG_ODDS_PER_UNIT * (-past if phone in RETROFLEX else past)
+                doubt = attempt.blur * doubt_threshold + _LOG_ODDS_PER_UNIT * (
+                    -past if phone in RETROFLEX else past
+                )
                 twin = hearing.phones.index(_TWINS[phone])
                 pair = posterior[output] + posterior[twin]
                 posterior[output] = min(posterior[output], 1 / (1 + np.exp(doubt)))

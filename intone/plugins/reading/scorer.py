@@ -46,13 +46,14 @@ class Scorer:
         options: ReadingOptions,
         progress: Callable[[float], object] | None = None,
     ) -> Assessment:
-        if not any(word.pronunciations for word in passage.words):
+        if not any(word.pronunciations and not word.guessed for word in passage.words):
             raise PassageError("No word of the passage can be judged.", "文章中没有可以评判的字词。")
         model = self._model(passage.language)
         calibration = model.calibration
         hearing = hear(model.recogniser, extract_frames(recording, model.recogniser.front_end, progress))
         ways = word_ways(passage, hearing)
-        match = match_strength(hearing, ways)
+        clear_match = 2 * calibration.match_threshold
+        match = match_strength(hearing, ways, enough=clear_match)
         if match < calibration.match_threshold:
             raise _not_the_passage()
         trace = trace_reading(hearing, passage, ways)
@@ -79,7 +80,7 @@ class Scorer:
             extras=marker.extras(),
             pauses=tuple(find_pauses(trace)),
             measures=dict(zip(TIMING, measures.round(4).tolist(), strict=True)),
-            doubtful=match < 2 * calibration.match_threshold,
+            doubtful=match < clear_match,
         )
 
 

@@ -1,15 +1,17 @@
 """Sorts what a reader said into one attempt at each word, and repeats, corrections and insertions."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from intone.plugins.reading.following import Ways, follow
+from intone.plugins.reading.following import follow
+from intone.plugins.reading.graph import Ways
 from intone.plugins.reading.hearing import Hearing
 from intone.plugins.reading.utterances import Utterance, describe
 from intone.plugins.reading.viterbi import Costs
 from intone.registry.reading_results import ExtraKind
+from intone.text.english_casual import casual_sounds
 from intone.text.passage import Passage
 
 CORRECTION_SECONDS = 3.0
@@ -39,7 +41,8 @@ class Trace:
 
 
 def trace_reading(hearing: Hearing, passage: Passage, words: Sequence[Ways]) -> Trace:
-    utterances = describe(hearing, words, follow(hearing, words, Costs()))
+    events = follow(hearing, passage, words, Costs())
+    utterances = [_allowed_for(each, passage, hearing) for each in describe(hearing, words, events)]
     attempts: dict[int, Utterance] = {}
     asides: list[Aside] = []
     place = 0
@@ -65,6 +68,21 @@ def trace_reading(hearing: Hearing, passage: Passage, words: Sequence[Ways]) -> 
         attempts.update(zip(indices, run, strict=True))
     asides.sort(key=lambda aside: aside.utterances[0].start)
     return Trace(passage, hearing, dict(sorted(attempts.items())), asides)
+
+
+def _allowed_for(utterance: Utterance, passage: Passage, hearing: Hearing) -> Utterance:
+    """An English attempt without the doubts that come of casual speech or of a wrong guess at its sounds."""
+    if passage.language != "en" or utterance.word is None or not utterance.outputs:
+        return utterance
+    guessed, posteriors = passage.words[utterance.word].guessed, utterance.posteriors.copy()
+    for place, sound in casual_sounds(passage.words, utterance.word, utterance.way):
+        other = hearing.phones.index(sound)
+        posteriors[place, utterance.outputs[place]] += posteriors[place, other]
+        posteriors[place, other] = 1e-300
+    utterance = replace(utterance, posteriors=posteriors)
+    if guessed and _errors([utterance]):
+        return replace(utterance, outputs=(), peaks=(), posteriors=posteriors[:0])
+    return utterance
 
 
 def _runs(utterances: Sequence[Utterance]) -> Iterator[tuple[list[Utterance], Utterance | None]]:

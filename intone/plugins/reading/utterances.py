@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from intone.plugins.reading.following import Event, Visit, Ways
+from intone.plugins.reading.following import Event, Visit
 from intone.plugins.reading.frames import FRAME_SECONDS
+from intone.plugins.reading.graph import ANY_WAY, Ways
 from intone.plugins.reading.hearing import Hearing
 from intone.plugins.reading.networks import BLANK
 from intone.plugins.reading.sounds import sound_posteriors
@@ -33,8 +35,10 @@ class Utterance:
     peaks: Sequence[tuple[int, int]]
     posteriors: NDArray[np.float64]
     """(expected sounds, outputs): what was said in the place of each."""
+    blur: float
+    """The factor by which doubts must be greater here to mean as much as in a clear recording."""
 
-    @property
+    @cached_property
     def doubts(self) -> NDArray[np.float64]:
         """The log odds that each expected sound was not said."""
         return _doubts(self.posteriors, self.outputs)
@@ -47,10 +51,8 @@ def _doubts(posteriors: NDArray[np.float64], outputs: Sequence[int]) -> NDArray[
 
 def describe(hearing: Hearing, words: Sequence[Ways], events: Sequence[Event]) -> list[Utterance]:
     """Time and weigh each event, leaving out words that the path crossed without any sound."""
-    expected = [
-        words[event.word][event.way] if isinstance(event, Visit) and words[event.word] else ()
-        for event in events
-    ]
+    ways = [words[event.word][event.way] if isinstance(event, Visit) else () for event in events]
+    expected = [() if way is ANY_WAY else way for way in ways]
     peaks = [
         event.sounds[: len(outputs)] if isinstance(event, Visit) else ()
         for event, outputs in zip(events, expected, strict=True)
@@ -76,8 +78,9 @@ def describe(hearing: Hearing, words: Sequence[Ways], events: Sequence[Event]) -
             round(float(times[frames.stop - 1]) + FRAME_SECONDS, 2),
         )
         heard = hearing.decoded(frames.start, frames.stop)
+        blur = float(hearing.blur[frames.start])
         utterances.append(
-            Utterance(word, way, frames, start, end, heard, expected[index], peaks[index], parts[index])
+            Utterance(word, way, frames, start, end, heard, expected[index], peaks[index], parts[index], blur)
         )
     return utterances
 

@@ -3,74 +3,39 @@
 Scores are log probabilities relative to each frame's likeliest output, and costs are in the same unit.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from bisect import bisect_right
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from intone.plugins.reading.graph import OTHER_SPEECH, Graph, Indices
 from intone.plugins.reading.networks import BLANK
 
 Floats = NDArray[np.float32]
-Integers = NDArray[np.int32]
-
-# Columns that follow the recogniser's own, counted from the end.
-ANY_SOUND, UNKNOWN_WORD, WITHIN_WORD, OTHER_SPEECH = -4, -3, -2, -1
 
 # Only this many states around the reader's place are kept, so that the work is linear in time.
 # It reaches about 250 English words or 450 characters ahead.
 _BAND = 4096
 _IMPOSSIBLE = np.float32(-1e9)
+# A state is reached from itself, from one or two states back, or from its word's gap.
+_FROM_GAP = 3
 
 
 class Costs(NamedTuple):
-    wrong_sound: float = 5.0
-    other_speech: float = 2.8
+    wrong_sound: float = 4.5
+    other_speech: float = 2.4
     """For each frame of sound that is not in the passage."""
-    insertion: float = 3.0
-    skip: float = 6.0
-    repeat: float = 2.8
-    per_word_jumped: float = 0.2
+    insertion: float = 2.5
+    skip: float = 7.0
+    repeat: float = 0.7
+    per_word_skipped: float = 0.3
+    per_word_back: float = 1.2
+    """High, or a garbled word would pass for a repeat of some like word further back."""
     stop: float = 4.0
-    temperature: float = 1.6
+    temperature: float = 2.0
     """Log probabilities are divided by this, since recognisers are surer than they should be."""
-
-
-@dataclass(frozen=True)
-class Graph:
-    """Each word's states: the gap before it, other speech in that gap, then each way to say it."""
-
-    word_starts: Integers
-    """The state of each word's gap, then of the gap after the last, then the number of states."""
-    columns: Integers
-    places: Integers
-    """Within a way of saying a word, sounds have the even places and the blanks between them the odd."""
-    ways: Integers
-    """Which of its word's ways a state is in; -1 outside them."""
-    last: NDArray[np.bool_]
-    optional: NDArray[np.bool_]
-    """Whether each word may take no sound at all."""
-
-
-def build_graph(words: Sequence[Sequence[Sequence[int]]]) -> Graph:
-    """From each word's ways of being said, as output columns. A word with none matches any speech."""
-    states: list[tuple[int, int, int, bool]] = []
-    starts = []
-    for ways in [*words, [()]]:
-        starts.append(len(states))
-        states += [(BLANK, -1, -1, False), (OTHER_SPEECH, -1, -1, False)]
-        for way, sounds in enumerate(ways):
-            columns = [column for sound in sounds for column in (sound, WITHIN_WORD)][:-1]
-            states += [
-                (column, place, way, place == len(columns) - 1) for place, column in enumerate(columns)
-            ]
-        if not ways:
-            states += [(ANY_SOUND, 0, 0, True), (UNKNOWN_WORD, 1, 0, False), (ANY_SOUND, 2, 0, True)]
-    columns_of, places, ways_of, last = np.array(states, np.int32).T.copy()
-    optional = np.array([not all(ways) for ways in words] + [False])
-    return Graph(np.array([*starts, len(states)], np.int32), columns_of, places, ways_of, last > 0, optional)
 
 
 def frame_scores(log_probabilities: Floats, speech: NDArray[np.bool_], costs: Costs) -> Floats:
@@ -84,100 +49,149 @@ def frame_scores(log_probabilities: Floats, speech: NDArray[np.bool_], costs: Co
     return np.column_stack([scores, sound, unknown_word, within_word, other_speech]).astype(np.float32)
 
 
-def best_path(graph: Graph, scores: Floats, costs: Costs) -> tuple[Integers, float]:
-    """Each frame's state, and the path's score."""
-    return _search(
-        np.ascontiguousarray(scores),
-        graph.word_starts,
-        graph.columns,
-        graph.places,
-        graph.last,
-        graph.optional,
-        costs,
+def best_path(graph: Graph, scores: Floats, costs: Costs) -> NDArray[np.int32]:
+    """Each frame's state."""
+    return _retrace(*_search(graph, scores, costs, remembered=len(scores))[1:], graph.word_starts)
+
+
+def best_score(graph: Graph, scores: Floats, costs: Costs) -> float:
+    """The best path's score, which needs no memory of the frames gone by."""
+    return _search(graph, np.ascontiguousarray(scores), costs, remembered=1)[0]
+
+
+class _Trail(NamedTuple):
+    """How each state in each frame's band was reached."""
+
+    lows: NDArray[np.int64]
+    """The band's first word."""
+    moves: NDArray[np.uint8]
+    origins: NDArray[np.uint16]
+    """For each gap, the state that it was reached from, counted from the band's first."""
+
+
+def _search(graph: Graph, scores: Floats, costs: Costs, *, remembered: int) -> tuple[float, int, _Trail]:
+    """The best score, the state that it ends in, and the trail of the last `remembered` frames."""
+    count, gaps = len(graph.columns), len(graph.optional)
+    width = min(count, _BAND + 2 * int(np.diff(graph.word_starts).max()))
+    trail = _Trail(
+        np.empty(remembered, np.int64),
+        np.empty((remembered, width), np.uint8),
+        np.empty((remembered, min(gaps, width // 2)), np.uint16),
     )
-
-
-@numba.njit(cache=True, nogil=True)
-def _search(
-    scores: Floats,
-    starts: Integers,
-    columns: Integers,
-    places: Integers,
-    last: Any,
-    optional: Any,
-    costs: Costs,
-) -> tuple[Integers, float]:
-    frames, gaps = len(scores), len(starts) - 1
-    before = np.full(starts[-1], _IMPOSSIBLE)
-    after = before.copy()
-    before[0] = 0
-    came_from = np.empty((frames, min(starts[-1], _BAND + 2 * np.diff(starts).max())), np.int16)
-    offsets = np.empty(frames, np.int32)
-    reach, source = np.empty(gaps, np.float32), np.empty(gaps, np.int32)
-    leader = low = high = 0
-    for frame in range(frames):
-        old_low, old_high = low, high
-        lowest = max(0, min(leader - _BAND // 4, starts[-1] - _BAND))
-        low = int(np.searchsorted(starts, lowest, "right")) - 1
-        high = min(int(np.searchsorted(starts, lowest + _BAND)), gaps)
-        _reach_gaps(before, starts, last, optional, costs, low, high, reach, source)
-        offsets[frame] = offset = starts[low]
-        best = _IMPOSSIBLE
-        for word in range(low, high):
-            for state in range(starts[word], starts[word + 1]):
-                score, origin = before[state], state
-                if places[state] <= 0:
-                    entry = reach[word] - (costs.insertion if state == starts[word] + 1 else 0)
-                    if entry > score:
-                        score, origin = entry, source[word]
-                else:
-                    if before[state - 1] > score:
-                        score, origin = before[state - 1], state - 1
-                    if places[state] % 2 == 0 and before[state - 2] > score:
-                        score, origin = before[state - 2], state - 2
-                after[state] = score + scores[frame, columns[state]]
-                came_from[frame, state - offset] = origin - offset
-                if after[state] > best:
-                    best, leader = after[state], state
-        before[starts[old_low] : starts[old_high]] = _IMPOSSIBLE
-        before[0] = _IMPOSSIBLE
-        before, after = after, before
-    _reach_gaps(before, starts, last, optional, costs, low, high, reach, source)
-    reach[: gaps - 1] -= costs.stop
+    # Two spare places in front let every state look two back.
+    before, after = np.full((2, 2 + count), _IMPOSSIBLE)
+    before[2] = 0
+    lowest = np.clip(graph.word_starts.astype(int) - _BAND // 4, 0, max(count - _BAND, 0))
+    bands = np.c_[
+        np.searchsorted(graph.word_starts, lowest, "right") - 1,
+        np.searchsorted(graph.word_starts[:-1], lowest + _BAND),
+    ]
+    columns = (graph.columns % scores.shape[1]).astype(np.uint32)
+    tolls = np.array(
+        [
+            _IMPOSSIBLE * (graph.places <= 0),
+            _IMPOSSIBLE * ((graph.places <= 0) | (graph.places % 2 == 1)),
+            -costs.insertion * (graph.columns == OTHER_SPEECH),
+        ],
+        np.float32,
+    )
+    reach, source = np.empty(gaps, np.float32), np.zeros(gaps, np.uint32)
+    low, high = _forward(graph, scores, costs, columns, tolls, bands, before, after, reach, source, trail)
+    reach[low : min(high, gaps - 1)] -= costs.stop
     end = low + reach[low:high].argmax()
-    path = np.empty(frames, np.int32)
-    state = source[end]
-    for frame in range(frames - 1, -1, -1):
-        path[frame] = state
-        state = came_from[frame, state - offsets[frame]] + offsets[frame]
-    return path, float(reach[end])
+    return float(reach[end]), int(source[end]), trail
 
 
 @numba.njit(cache=True, nogil=True)
-def _reach_gaps(
+def _forward(
+    graph: Graph,
     scores: Floats,
-    starts: Integers,
-    last: Any,
-    optional: Any,
     costs: Costs,
-    low: int,
-    high: int,
+    columns: Indices,
+    tolls: Floats,
+    bands: Any,
+    before: Floats,
+    after: Floats,
     reach: Floats,
-    source: Integers,
+    source: Indices,
+    trail: _Trail,
+) -> tuple[int, int]:
+    """Go through the frames, and return the last band. `tolls` are for a step, a hop and leaving a gap."""
+    leader = first = last = 0
+    for frame, heard in enumerate(scores):
+        low, high = bands[leader]
+        leader = _reach_gaps(graph, before[2:], costs, low, high, reach, source)
+        stale = before[2 + first : 3 + last]
+        first, last = graph.word_starts[low], graph.word_starts[high]
+        row, band = frame % len(trail.lows), slice(first, last)
+        here, moves, origins = after[2:][band], trail.moves[row], trail.origins[row]
+        _advance(before[first : last + 2], tolls[0][band], tolls[1][band], heard, columns[band], here, moves)
+        links = slice(graph.out_of_gaps.firsts[low], graph.out_of_gaps.firsts[high])
+        for state, gap in zip(graph.out_of_gaps.states[links], graph.out_of_gaps.gaps[links]):  # noqa: B905
+            place, entry = np.uint32(state - first), reach[gap] + tolls[2, state] + heard[columns[state]]
+            moves[place] = _FROM_GAP * (entry > here[place])
+            here[place] = max(entry, here[place])
+        trail.lows[row] = low
+        for word, state in enumerate(source[low:high]):
+            origins[word] = state - first
+        stale.fill(_IMPOSSIBLE)
+        before, after = after, before
+    _reach_gaps(graph, before[2:], costs, low, high, reach, source)
+    return low, high
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _advance(
+    before: Floats, steps: Floats, hops: Floats, heard: Floats, columns: Indices, after: Floats, moves: Any
 ) -> None:
-    """Fill in the best score with which each gap can be reached between two frames, and from where."""
-    for word in range(low, high):
-        reach[word], source[word] = _IMPOSSIBLE, starts[word]
-        for state in range(starts[max(word - 1, low)], starts[word] + 2):
-            if (last[state] or state >= starts[word]) and scores[state] > reach[word]:
-                reach[word], source[word] = scores[state], state
-        if word > low and optional[word - 1] and reach[word - 1] > reach[word]:
-            reach[word], source[word] = reach[word - 1], source[word - 1]
-    for first, stop, step, cost in ((low, high, 1, costs.skip), (high - 1, low - 1, -1, costs.repeat)):
-        jump, origin = _IMPOSSIBLE, source[first]
-        for word in range(first, stop, step):
-            if jump > reach[word]:
-                reach[word], source[word] = jump, origin
-            elif reach[word] - cost > jump:
-                jump, origin = reach[word] - cost, source[word]
-            jump -= costs.per_word_jumped
+    """One frame's moves within words. With no branches, it compiles to vector instructions."""
+    for state in range(len(after)):
+        after[state] = heard[columns[state]]
+    for state in range(len(after)):
+        stay, step, hop = before[state + 2], before[state + 1] + steps[state], before[state] + hops[state]
+        moves[state] = 2 if hop > max(stay, step) else step > stay
+        after[state] += max(stay, step, hop)
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _reach_gaps(
+    graph: Graph, scores: Floats, costs: Costs, low: int, high: int, reach: Floats, source: Indices
+) -> int:
+    """Fill in each gap's best score between two frames, and its source. Returns the best gap."""
+    reach[low:high].fill(_IMPOSSIBLE)
+    links = slice(graph.into_gaps.firsts[low + 1] - 2, graph.into_gaps.firsts[high])
+    for state, gap in zip(graph.into_gaps.states[links], graph.into_gaps.gaps[links]):  # noqa: B905
+        source[gap] = state if scores[state] > reach[gap] else source[gap]
+        reach[gap] = max(scores[state], reach[gap])
+    reach, source = reach[low:high], source[low:high]
+    for word, optional in enumerate(graph.optional[low : high - 1]):
+        if optional and reach[word] > reach[word + 1]:
+            reach[word + 1], source[word + 1] = reach[word], source[word]
+    leader = low + int(reach.argmax())
+    _jump(reach, source, np.float32(costs.skip), np.float32(costs.per_word_skipped))
+    _jump(reach[::-1], source[::-1], np.float32(costs.repeat), np.float32(costs.per_word_back))
+    return leader
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _jump(reach: Floats, source: Indices, cost: np.float32, per_word: np.float32) -> None:
+    """Let each gap be reached from any before it."""
+    jump, origin = _IMPOSSIBLE, source[0]
+    for word in range(len(reach)):
+        if jump > reach[word]:
+            reach[word], source[word] = jump, origin
+        elif reach[word] - cost > jump:
+            jump, origin = reach[word] - cost, source[word]
+        jump -= per_word
+
+
+def _retrace(state: int, trail: _Trail, word_starts: Indices) -> NDArray[np.int32]:
+    starts, lows = word_starts.tolist(), trail.lows.tolist()
+    path = np.empty(len(lows), np.int32)
+    for frame in reversed(range(len(lows))):
+        path[frame], first = state, starts[lows[frame]]
+        if (move := trail.moves.item(frame, state - first)) == _FROM_GAP:
+            state = first + trail.origins.item(frame, bisect_right(starts, state) - 1 - lows[frame])
+        else:
+            state -= move
+    return path

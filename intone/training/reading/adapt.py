@@ -34,32 +34,25 @@ def adapt_scorer(manifest: Path, *, name: str, base: str, epochs: int) -> dict[s
     figures: dict[str, float] = {}
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
-        unfinished = Path(scratch) / name
-        for file in files.values():
+        for part, file in files.items():
             # The base's figures no longer describe this scorer.
-            WeightsFile.save(
-                unfinished / file.path.name, file.tensors(), {**file.card, "quality": {}}, file.trained_on()
-            )
-        for language in sorted({clip.passage.language for clip in clips}):
-            training, validation = hold_out(
-                [clip for clip in clips if clip.passage.language == language], 0, 6
-            )
-            start, file = load_model(files, language).recogniser, files[language]
-            recogniser = fit_recogniser(
-                Recipe(type(start), language, epochs, variants=2, rate=_RATE), training, start
-            )
-            quality = {f"{language} validation phone error": phone_error(recogniser, validation)}
-            figures |= {
-                f"{language} validation phone error before": phone_error(start, validation),
-                **quality,
-            }
-            WeightsFile.save(
-                unfinished / file.path.name,
-                file.tensors() | recogniser.state_dict(),
-                {**file.card, "quality": quality, "corpora": [*file.card["corpora"], manifest.name]},
-                file.trained_on() | fingerprints(training),
-            )
-        shutil.move(unfinished, folder)
+            tensors, card, learned = file.tensors(), {**file.card, "quality": {}}, file.trained_on()
+            if spoken := [clip for clip in clips if clip.passage.language == part]:
+                language = spoken[0].passage.language
+                training, validation = hold_out(spoken, 0, 6)
+                start = load_model(files, language).recogniser
+                recipe = Recipe(type(start), language, epochs, variants=2, rate=_RATE)
+                recogniser = fit_recogniser(recipe, training, start)
+                quality = {f"{part} validation phone error": phone_error(recogniser, validation)}
+                figures |= {
+                    f"{part} validation phone error before": phone_error(start, validation),
+                    **quality,
+                }
+                tensors |= recogniser.state_dict()
+                card |= {"quality": quality, "corpora": [*card["corpora"], manifest.name]}
+                learned |= fingerprints(training)
+            WeightsFile.save(Path(scratch) / name / file.path.name, tensors, card, learned)
+        shutil.move(Path(scratch) / name, folder)
     return figures
 
 

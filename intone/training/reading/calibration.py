@@ -18,7 +18,7 @@ from intone.training.reading.clips import Clip
 from intone.training.reading.recognisers import hear_clip
 from intone.training.reading.regressions import fit_linear
 
-_FALSE_MARKS = 0.025
+_FALSE_MARKS = 0.02
 # How far toward its twin a retroflex, and a dental, may lie. Readers err far more often in the first way.
 _SIBILANT_LIMITS = (0.6, 0.8)
 _WRONG_TEXTS_REFUSED = 0.96
@@ -44,7 +44,7 @@ def trace_clips(recogniser: Recogniser, clips: Iterable[Clip], variant: int = 0)
 def calibrate(readings: Sequence[Traced]) -> Calibration:
     """From speakers new to the recogniser. A reading with no ratings is taken to be right and fluent."""
     doubts = [
-        attempt.doubts.max()
+        attempt.doubts.max() / attempt.blur
         for clip, trace, _ in readings
         for index, attempt in trace.attempts.items()
         if attempt.outputs and (index >= len(clip.words) or clip.words[index].accuracy == 100)

@@ -16,7 +16,7 @@ SCALES = ("accuracy", "fluency", "total")
 
 
 @dataclass(frozen=True)
-class WordRating:
+class RatedWord:
     accuracy: float
     phones: tuple[str, ...]
     phone_scores: tuple[float, ...]
@@ -34,7 +34,7 @@ class Clip:
     age: float | None = None
     ratings: dict[str, float] = field(default_factory=dict)
     """People's ratings by scale, times ten so that they compare with scores."""
-    words: tuple[WordRating, ...] = ()
+    words: tuple[RatedWord, ...] = ()
 
     @cached_property
     def passage(self) -> Passage:
@@ -68,7 +68,7 @@ def fingerprints(clips: Sequence[Clip]) -> set[str]:
     return {fingerprint(clip.path.read_bytes()) for clip in clips if clip.path.is_file()}
 
 
-def _clip(row: Row, words: dict[str, list[WordRating]]) -> Clip:
+def _clip(row: Row, words: dict[str, list[RatedWord]]) -> Clip:
     return Clip(
         path=row.path(),
         text=row["text"] if row["pinyin_said"] else row.text("text"),
@@ -87,10 +87,10 @@ def _rating(row: Row, scale: str) -> float:
     return 10 * row.number(scale)
 
 
-def _word_ratings(file: Path) -> dict[str, list[WordRating]]:
+def _word_ratings(file: Path) -> dict[str, list[RatedWord]]:
     words = defaultdict(list)
     for row in read_table(file, required=["id", "accuracy"], optional=["phones", "phone_scores"]).rows:
         phones = tuple(phone.rstrip("012") for phone in row["phones"].split())
         scores = tuple(map(float, row["phone_scores"].split()))
-        words[row["id"]].append(WordRating(_rating(row, "accuracy"), phones, scores))
+        words[row["id"]].append(RatedWord(_rating(row, "accuracy"), phones, scores))
     return words

@@ -10,7 +10,7 @@ from torch import Tensor
 from intone.plugins.reading.networks import TONES
 from intone.text.passage import Word
 from intone.text.phones import MANDARIN_INITIALS, PHONES, split_syllable
-from intone.training.reading.clips import Clip, WordRating
+from intone.training.reading.clips import Clip, RatedWord
 
 _ANY_TONE = frozenset(range(1, TONES + 1))
 
@@ -30,7 +30,7 @@ def clip_labels(clip: Clip) -> list[Label]:
         except ValueError:  # Not a syllable of standard Mandarin.
             return []
     words = clip.passage.words
-    if not all(word.pronunciations and not word.guessed for word in words):
+    if not all(word.pronunciations and not word.pronunciations[0].guessed for word in words):
         return []
     ratings = clip.words if len(clip.words) == len(words) else [None] * len(words)
     return [
@@ -52,7 +52,7 @@ def _syllable_labels(syllable: str) -> Iterator[Label]:
         yield Label(frozenset([phone]), _ANY_TONE if phone in MANDARIN_INITIALS else frozenset([tone]))
 
 
-def _word_labels(word: Word, rating: WordRating | None) -> Iterator[Label]:
+def _word_labels(word: Word, rating: RatedWord | None) -> Iterator[Label]:
     first = word.pronunciations[0]
     alike = [way for way in word.pronunciations if len(way.phones) == len(first.phones)]
     tones = iter(first.tones)
@@ -67,7 +67,7 @@ def _word_labels(word: Word, rating: WordRating | None) -> Iterator[Label]:
             yield Label(right, _ANY_TONE if phone in MANDARIN_INITIALS else next(tones, _ANY_TONE))
 
 
-def _wrong_places(phones: tuple[str, ...], rating: WordRating) -> set[int]:
+def _wrong_places(phones: tuple[str, ...], rating: RatedWord) -> set[int]:
     blocks = SequenceMatcher(None, phones, rating.phones).get_matching_blocks()
     return {
         ours + step

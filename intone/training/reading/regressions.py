@@ -1,6 +1,7 @@
 """Fits the models that turn evidence into experts' ratings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import nnls
@@ -12,9 +13,11 @@ from intone.plugins.reading.evidence import PhraseEvidence
 from intone.plugins.reading.raters import ExpertRater, phrase_rows, word_rows
 from intone.plugins.reading.regression import Kernel, Linear, Matrix, nearness
 
-_VOICE_DIMENSIONS = 128
+_VOICE_DIMENSIONS = 192
 _WORD_CENTRES = 300
 _PHRASE_CENTRES = 3000
+# Experts forgive a child's slowness more than an adult's, so part of it is left for the voice to explain.
+_TIMING_SHARE = 0.75
 
 
 def fit_expert_rater(
@@ -23,12 +26,13 @@ def fit_expert_rater(
     """`ratings` holds each phrase's accuracy and fluency, and `word_ratings` its words' accuracy."""
     timings, sounds, voices = phrase_rows(evidence)
     fluency = fit_timing(timings, ratings[:, 1])
+    fluency = replace(fluency, weights=_TIMING_SHARE * fluency.weights)
     accuracy = fit_linear(np.c_[sounds, timings], ratings[:, 0], penalty=50)
     linear = np.c_[accuracy(np.c_[sounds, timings]), fluency(timings)]
 
     voice = _principal_components(voices)
     rows = np.c_[sounds, voice(voices)]
-    scale = np.r_[_even_scale(sounds, 0.05), np.full(voice.weights.shape[1], (0.4 / voices.shape[1]) ** 0.5)]
+    scale = np.r_[_even_scale(sounds, 0.05), np.full(voice.weights.shape[1], (0.35 / voices.shape[1]) ** 0.5)]
     kept = np.random.default_rng(0).permutation(len(rows))[:_PHRASE_CENTRES]
     # The word model must see phrase scores with the errors that they will have on new speakers.
     held_out = linear.copy()
@@ -79,7 +83,7 @@ def _even_scale(rows: Matrix, total: float) -> Matrix:
 
 def _fit_kernel(rows: Matrix, targets: Matrix, scale: Matrix) -> Kernel:
     centres = (rows - rows.mean(0)) * scale
-    weights = np.linalg.solve(nearness(centres, centres) + np.eye(len(rows)), targets).astype(float)
+    weights = np.linalg.solve(nearness(centres, centres) + 0.8 * np.eye(len(rows)), targets).astype(float)
     return Kernel(rows.mean(0), scale, centres, weights)
 
 

@@ -1,5 +1,6 @@
 """How the shipped scorers are made from the corpora."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor
 
+from intone.files.tables import read_table
 from intone.plugins.reading import SHIPPED_SCORERS
 from intone.plugins.reading.evidence import phrase_evidence, timing
 from intone.plugins.reading.loading import NETWORKS
@@ -20,7 +22,7 @@ from intone.training.reading.calibration import Traced, calibrate, fit_probe, tr
 from intone.training.reading.clips import Clip, fingerprints, hold_out, read_clips
 from intone.training.reading.fluency_networks import Rated, train_fluency
 from intone.training.reading.recognisers import Recipe, fit_recogniser
-from intone.training.reading.regressions import fit_expert_rater
+from intone.training.reading.regressions import fit_expert_rater, fit_timing
 
 DEFAULT_FOLDER, PAPER_FOLDER = SHIPPED_SCORERS / "whisper-ctc", SHIPPED_SCORERS / "deepspeech-lstm"
 
@@ -62,7 +64,7 @@ def train_default(corpora: Path) -> None:
         seen, unseen = hold_out(english_clips, fold, _FOLDS)
         readings += trace_clips(fit_recogniser(_ENGLISH_HEAD, seen, mandarin), unseen)
     calibration = calibrate(readings)
-    rater = _fit_rater(readings, calibration)
+    rater, fluency = _fit_raters(readings, calibration, corpora / _ENGLISH / "experts.csv")
     english = fit_recogniser(_ENGLISH_HEAD, english_clips, mandarin)
     _save(DEFAULT_FOLDER / "en", english, calibration, rater.to_tensors(), mandarin_clips + english_clips)
 
@@ -73,7 +75,7 @@ def train_default(corpora: Path) -> None:
     probe = fit_probe(
         chain(trace_clips(mandarin, texts[0::2]), trace_clips(mandarin, texts[1::2], variant=1))
     )
-    fluency = _anchored(rater.fluency, readings, calibration)
+    fluency = _anchored(fluency, readings, calibration)
     tensors = probe.to_tensors("probe") | fluency.to_tensors("fluency")
     _save(DEFAULT_FOLDER / "zh", mandarin, calibration, tensors, mandarin_clips)
 
@@ -115,18 +117,27 @@ def _rated_spectrograms(recogniser: Recogniser, clips: Sequence[Clip]) -> Rated:
     ]
 
 
-def _fit_rater(readings: Sequence[Traced], calibration: Calibration) -> ExpertRater:
+def _fit_raters(
+    readings: Sequence[Traced], calibration: Calibration, experts: Path
+) -> tuple[ExpertRater, Linear]:
+    """The English rater, and fluency from timing alone."""
     rated = [
         (clip, phrase_evidence(trace, phrases[0], calibration.brisk_pace))
         for clip, trace, phrases in readings
         if len(phrases) == 1 and len(clip.words) == len(clip.passage.words)
     ]
-    return fit_expert_rater(
+    # The experts' mean is a finer target than the manifest's median.
+    panel = defaultdict(list)
+    for row in read_table(experts, required=["id", "accuracy", "fluency"]).rows:
+        panel[row["id"]].append([10 * row.number("accuracy"), 10 * row.number("fluency")])
+    ratings = np.array([np.mean(panel[clip.path.stem], 0) for clip, _ in rated])
+    rater = fit_expert_rater(
         [evidence for _, evidence in rated],
-        np.array([[clip.ratings["accuracy"], clip.ratings["fluency"]] for clip, _ in rated]),
+        ratings,
         np.array([clip.words[index].accuracy for clip, evidence in rated for index in evidence.words]),
         [clip.speaker for clip, _ in rated],
     )
+    return rater, fit_timing(np.array([evidence.timing for _, evidence in rated]), ratings[:, 1])
 
 
 def _anchored(fluency: Linear, readings: Sequence[Traced], calibration: Calibration) -> Linear:

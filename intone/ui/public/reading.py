@@ -90,8 +90,8 @@ def reading_page(blocks: gr.Blocks, store: Store, language: Language) -> None:
             options = ReadingOptions(
                 fluency_weight=weight, rule=rule, strictness=strictness, count_tones=tones
             )
-            start_progress(progress, language)
-            result = score_reading(upload.path, text or "", scorer=scorer, options=options)
+            report = start_progress(progress, language)
+            result = score_reading(upload.path, text or "", scorer=scorer, options=options, progress=report)
             return present(store, request, language, upload, result, keep=keep is True)
 
     @handler("anyone")
