@@ -7,8 +7,9 @@ import numpy as np
 from intone.analysis.emotion_models import EmotionModel, available_models, load_model, score_chunks
 from intone.analysis.emotion_voting import check_voting, seconds_per_label, vote
 from intone.audio import Samples
-from intone.audio.chunks import prepare_after_padding, speech_chunks
-from intone.audio.decode import AudioSource, decode
+from intone.audio.chunks import speech_chunks
+from intone.audio.decode import AudioSource
+from intone.audio.recording import load_recording
 from intone.audio.speech import Span
 from intone.registry.contracts import ChunkScore, EmotionPlugin
 from intone.registry.emotion_names import DEFAULT_FEATURES, DEFAULT_MODEL
@@ -56,7 +57,7 @@ def _recognise(
     audio: AudioSource, models: Sequence[EmotionModel], voting: Voting, progress: Progress | None
 ) -> list[EmotionResult]:
     check_voting(voting)
-    recording = prepare_after_padding(decode(audio, max_seconds=MAX_SECONDS).samples)
+    recording = load_recording(audio, max_seconds=MAX_SECONDS)
     spans = speech_chunks(recording)
     scored = score_chunks(models, [span.of(recording.samples) for span in spans], progress)
     waveform = _waveform(recording.samples)

@@ -55,8 +55,8 @@ def load_model(model: str, features: str = DEFAULT_FEATURES) -> EmotionModel:
         command = f"intone train emotion CORPUS --features opensmile --model {cell}"
         raise ModelError(
             "openSMILE's licence keeps its models from being shipped. "
-            f"Install intone[opensmile], then run: {command}",
-            f"受 openSMILE 许可限制，其模型不随软件提供。请先安装 intone[opensmile]，再运行：{command}",
+            f"Install the opensmile extra, then run: {command}",
+            f"受 openSMILE 许可限制，其模型不随软件提供。请先安装 opensmile 扩展，再运行：{command}",
         ) from error
 
 

@@ -3,11 +3,13 @@
 It runs on a clip's own length, not padded to 30 seconds, and only as deep as the caller asks.
 """
 
+import copy
 import json
 import threading
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
+from typing import Self
 
 import torch
 from safetensors import safe_open
@@ -15,7 +17,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from intone.audio import SAMPLE_RATE
-from intone.audio.device import best_device, fastest_dtype
+from intone.audio.device import Linear, best_device, fastest_dtype
 from intone.audio.download import fetch_model_file
 
 REPOSITORY = "openai/whisper-base"
@@ -23,8 +25,11 @@ WIDTH = 512
 MEL_HOP = 160
 FRAMES_PER_SECOND = SAMPLE_RATE // MEL_HOP // 2
 
+
 _HEADS = 8
 _FFT_SIZE = 400
+_FEW_FRAMES = 150
+"""Up to here, plain products in bfloat16 outrun torch's fused attention."""
 _PREFIX = "model.encoder."
 _loading = threading.Lock()
 
@@ -40,6 +45,11 @@ class Encoder:
                 for name in file.keys()  # noqa: SIM118 (not a dict)
                 if name.startswith(_PREFIX)
             }
+        self._linears: dict[str, Linear] = {
+            name: partial(functional.linear, weight=weight, bias=self._weights.get(f"{name}.bias"))
+            for name, weight in ((key.removesuffix(".weight"), each) for key, each in self._weights.items())
+            if name.startswith("layers.") and weight.dim() == 2
+        }
 
     def log_mel(self, samples: Tensor) -> Tensor:
         """Whisper's spectrogram: (..., samples) to (..., 80, samples // MEL_HOP)."""
@@ -47,11 +57,23 @@ class Encoder:
         mel = (self._mel_filters @ (spectrum.real.square() + spectrum.imag.square())).clamp(min=1e-10).log10()
         return (torch.maximum(mel, mel.amax((-2, -1), keepdim=True) - 8) + 4) / 4
 
-    @torch.no_grad()
-    def hidden_states(self, mel: Tensor, layers: Sequence[int]) -> Tensor:
+    def matrices(self, layers: range) -> dict[str, tuple[Tensor, Tensor | None]]:
+        """The weight and bias of each linear map in `layers` (1 to 6)."""
+        return {name: self._pair(name) for name in self._linears if int(name.split(".")[1]) + 1 in layers}
+
+    def with_linears(self, linears: Mapping[str, Linear]) -> Self:
+        """A copy in which `linears` stand in for the maps of those names. It shares all else."""
+        changed = copy.copy(self)
+        changed._linears = {**self._linears, **linears}
+        return changed
+
+    def hidden_states(
+        self, mel: Tensor, layers: Sequence[int], *, halved_after: Sequence[int] = ()
+    ) -> Tensor:
         """The outputs of `layers` (1 to 6) for spectrograms of up to 30 seconds.
 
         (batch, 80, mel frames) to (batch, ceil(mel frames / 2), len(layers), WIDTH), in `self.dtype`.
+        Pairs of frames merge after each layer in `halved_after`, which must come before all of `layers`.
         """
         state = mel.to(self.device, self.dtype)
         state = functional.gelu(functional.conv1d(state, *self._pair("conv1"), padding=1))
@@ -59,6 +81,8 @@ class Encoder:
         state = state.transpose(1, 2).contiguous() + self._weights["embed_positions.weight"][: state.shape[2]]
         outputs = {}
         for index in range(max(layers)):
+            if index in halved_after:
+                state = functional.avg_pool2d(state, (2, 1), ceil_mode=True)
             state = state + self._attend(state, f"layers.{index}")
             state = state + self._feed_forward(state, f"layers.{index}")
             if index + 1 in layers:
@@ -71,8 +95,11 @@ class Encoder:
             self._linear(normed, f"{layer}.self_attn.{part}_proj").unflatten(2, (_HEADS, -1)).transpose(1, 2)
             for part in "qkv"
         )
-        attended = functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
-        return self._linear(attended, f"{layer}.self_attn.out_proj")
+        if self.dtype == torch.bfloat16 and state.shape[1] <= _FEW_FRAMES:
+            attended = (query * query.shape[3] ** -0.5 @ key.mT).softmax(3) @ value
+        else:
+            attended = functional.scaled_dot_product_attention(query, key, value)
+        return self._linear(attended.transpose(1, 2).flatten(2), f"{layer}.self_attn.out_proj")
 
     def _feed_forward(self, state: Tensor, layer: str) -> Tensor:
         widened = self._linear(self._norm(state, f"{layer}.final_layer_norm"), f"{layer}.fc1")
@@ -82,7 +109,7 @@ class Encoder:
         return functional.layer_norm(state, (WIDTH,), *self._pair(name))
 
     def _linear(self, state: Tensor, name: str) -> Tensor:
-        return functional.linear(state, *self._pair(name))
+        return self._linears[name](state)
 
     def _pair(self, name: str) -> tuple[Tensor, Tensor | None]:
         return self._weights[f"{name}.weight"], self._weights.get(f"{name}.bias")

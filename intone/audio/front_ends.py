@@ -1,14 +1,16 @@
 """Chunks of speech to sequences of feature vectors: the one path that training and recognition share."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
+from functools import cache, partial
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from intone.audio import SAMPLE_RATE, Samples, acoustic, encoder, smile
+from intone.audio.tuned_encoder import apply_tuning, top_states
 
 # Chunks are cut to whole tenths of a second, so that many have one length and can share a batch unpadded.
 _GRAIN = SAMPLE_RATE // 10
@@ -40,6 +42,17 @@ def equal_length_batches(items: Sequence[Sized], size: int) -> Iterator[list[int
     for indices in by_length.values():
         for start in range(0, len(indices), size):
             yield indices[start : start + size]
+
+
+def tuned_whisper(tuning: Mapping[str, Tensor], name: str) -> FrontEnd:
+    """The front end of the encoder as `tuning` changes it. The encoder is fetched on first use."""
+    tuned = cache(partial(apply_tuning, tuning=tuning))
+
+    def compute(samples: Tensor) -> Tensor:
+        model = tuned(encoder.shared_encoder())
+        return top_states(model, model.log_mel(samples)).cpu()
+
+    return FrontEnd(compute, f"{encoder.REPOSITORY}, tuning {name}, 12.5 steps a second")
 
 
 def _whisper(samples: Tensor) -> Tensor:

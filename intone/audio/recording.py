@@ -16,6 +16,8 @@ SPEECH_LEVEL = 0.05
 _SILENT_LEVEL = 2e-5
 _LEVEL_FRAME = SAMPLE_RATE // 10
 _LOUD_LEVEL = 0.15
+_PADDING_LEVEL = 1e-6
+_SHORTEST_PADDING, _LONGEST_PADDING = SAMPLE_RATE // 10, 60 * SAMPLE_RATE
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Recording:
     speech: tuple[Span, ...]
     """In order, and never empty."""
     clipped_share: float = 0.0
+    padding: tuple[float, float] = (0.0, 0.0)
+    """Seconds of digital silence at the start and at the end."""
 
     @property
     def seconds(self) -> float:
@@ -47,6 +51,22 @@ def prepare_recording(samples: Samples, *, clipped_share: float = 0.0) -> Record
             f"The recording is too short: it must last at least {MIN_SECONDS} seconds.",
             f"录音太短：至少需要 {MIN_SECONDS} 秒。",
         )
+    # The voice detector's frames count from its first sample, so padding would move every edge that it finds.
+    before, after = _padding(samples), _padding(samples[::-1])
+    if len(samples) - before - after < MIN_SECONDS * SAMPLE_RATE:
+        before = after = 0
+    offset = before / SAMPLE_RATE
+    speech = _level_speech(samples[before : len(samples) - after])
+    spans = tuple(Span(start + offset, end + offset) for start, end in speech)
+    return Recording(samples, spans, clipped_share, (offset, after / SAMPLE_RATE))
+
+
+def _padding(samples: Samples) -> int:
+    silent = int(np.argmax(np.abs(samples[:_LONGEST_PADDING]) > _PADDING_LEVEL))
+    return silent if silent >= _SHORTEST_PADDING else 0
+
+
+def _level_speech(samples: Samples) -> tuple[Span, ...]:
     samples -= samples.mean()
     levels = frame_levels(samples, _LEVEL_FRAME)
     if levels.max() < _SILENT_LEVEL:
@@ -62,7 +82,7 @@ def prepare_recording(samples: Samples, *, clipped_share: float = 0.0) -> Record
     parts = [span.of(samples) for span in speech]
     power = sum(float(part @ part) for part in parts) / sum(map(len, parts))
     samples *= SPEECH_LEVEL / max(power**0.5, _SILENT_LEVEL)
-    return Recording(samples, speech, clipped_share)
+    return speech
 
 
 def frame_levels(samples: Samples, frame: int) -> Samples:

@@ -31,9 +31,10 @@ def _extractor() -> Any:
         import opensmile
     except ImportError as error:
         raise ModelError(
-            "The opensmile features need an extra, which is for research and teaching only: "
-            "pip install 'intone[opensmile]'",
-            "opensmile 特征需要安装扩展（仅限科研和教学使用）：pip install 'intone[opensmile]'",
+            "The opensmile features need an extra, which is for research and teaching only. "
+            'In Intone\'s folder: pip install ".[opensmile]"',
+            "opensmile 特征需要安装扩展（仅限科研和教学使用）。"
+            '请在 Intone 的文件夹中执行：pip install ".[opensmile]"',
         ) from error
     if not opensmile.__file__.isascii():
         raise ModelError(

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from intone.analysis.emotion import MAX_SECONDS, Progress
 from intone.analysis.emotion_models import EmotionModel, score_chunks
 from intone.audio import SAMPLE_RATE, Samples
-from intone.audio.chunks import prepare_after_padding, speech_chunks
+from intone.audio.chunks import speech_chunks
 from intone.audio.decode import decode
-from intone.audio.recording import Recording
+from intone.audio.recording import Recording, prepare_recording
 from intone.audio.speech import Span
 from intone.errors import AudioError
 from intone.training.emotion.corpora import Clip
@@ -59,7 +59,7 @@ def run_trials(
 
 def _load(clip: Clip, alter: Alteration) -> Recording | None:
     try:
-        return prepare_after_padding(alter(decode(clip.path, max_seconds=MAX_SECONDS).samples))
+        return prepare_recording(alter(decode(clip.path, max_seconds=MAX_SECONDS).samples))
     except AudioError:
         return None
 

@@ -36,9 +36,9 @@ def test_json_lines_keep_their_order_past_a_bad_file(tmp_path, capsys):
         assert sum(chunk["attention"]) == pytest.approx(1, abs=0.01)
 
 
-def test_silence_added_before_only_moves_the_chunks(samples_of, wav):
-    samples = samples_of(EXAMPLE)[SAMPLE_RATE // 2 :]
-    plain, padded = (recognise_emotion(wav(np.pad(samples, (lead, 0)))) for lead in (4000, 20_000))
+def test_silence_added_around_only_moves_the_chunks(samples_of, wav):
+    samples = samples_of(EXAMPLE)[SAMPLE_RATE // 2 : -SAMPLE_RATE // 2]
+    plain, padded = (recognise_emotion(wav(np.pad(samples, silence))) for silence in (0, SAMPLE_RATE))
     assert [c.start + 1 for c in plain.chunks] == pytest.approx([c.start for c in padded.chunks], abs=0.002)
     assert padded.probabilities == pytest.approx(plain.probabilities, abs=0.002)
 
@@ -46,9 +46,9 @@ def test_silence_added_before_only_moves_the_chunks(samples_of, wav):
 def test_comparing_models_runs_the_encoder_no_more_than_one_model_does(monkeypatch):
     hidden_states, chunks = encoder.Encoder.hidden_states, []
 
-    def counted(self, mel, layers):
+    def counted(self, mel, layers, **options):
         chunks.extend(one for one in mel if one.shape[1] == 300)
-        return hidden_states(self, mel, layers)
+        return hidden_states(self, mel, layers, **options)
 
     monkeypatch.setattr(encoder.Encoder, "hidden_states", counted)
     results = {result.model: result for result in compare_models(EXAMPLE)}

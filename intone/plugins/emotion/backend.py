@@ -1,12 +1,15 @@
 """Runs one trained network, or the mean of several, on features computed once."""
 
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from intone.audio import Samples
-from intone.audio.front_ends import FRONT_ENDS, equal_length_batches
+from intone.audio.front_ends import FRONT_ENDS, FrontEnd, equal_length_batches, tuned_whisper
+from intone.plugins.emotion import TUNING_FILE
 from intone.plugins.emotion.network import EmotionNetwork
 from intone.registry.contracts import ChunkScore
 from intone.registry.weights import WeightsFile
@@ -16,7 +19,8 @@ _BATCH = 64
 
 class RecurrentBackend:
     def __init__(self, files: Sequence[WeightsFile]) -> None:
-        self.front_end = FRONT_ENDS[files[0].card["features"]]
+        card = files[0].card
+        self.front_end = tuned_front_end(TUNING_FILE) if card.get("tuned") else FRONT_ENDS[card["features"]]
         if any(file.card["feature_settings"] != self.front_end.settings for file in files):
             raise ValueError("It was trained on other feature settings. Train it again.")
         self._networks = [_load(file) for file in files]
@@ -34,6 +38,13 @@ class RecurrentBackend:
             attention = torch.stack([weights for _, weights in outputs]).mean(0).tolist()
             scores.update(zip(batch, map(ChunkScore, probabilities, attention), strict=True))
         return [scores[index] for index in range(len(features))]
+
+
+@cache
+def tuned_front_end(path: Path) -> FrontEnd:
+    """One for all the networks that read it, so that they share its features and its memory."""
+    file = WeightsFile.open(path)
+    return tuned_whisper(file.tensors(), file.hash)
 
 
 def _load(file: WeightsFile) -> EmotionNetwork:

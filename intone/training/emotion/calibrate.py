@@ -13,7 +13,7 @@ from intone.plugins.emotion.network import EmotionNetwork
 from intone.training.emotion.corpora import Clip
 from intone.training.emotion.examples import Example
 
-_PLAIN_READING_NEUTRAL = 0.85
+_PLAIN_READING_NEUTRAL = 0.9
 _TEMPERATURES = torch.logspace(-0.5, 1, 61)
 _NEUTRAL_BIASES = torch.linspace(-2, 4, 121)
 

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from intone.analysis.emotion import MAX_SECONDS
-from intone.audio.chunks import speech_chunks
+from intone.audio.chunks import MARGIN_SECONDS, speech_chunks
 from intone.audio.front_ends import FrontEnd
 from intone.audio.recording import Recording, load_recording
 from intone.errors import AudioError
@@ -23,13 +24,14 @@ from intone.training.emotion.augment import disguise
 from intone.training.emotion.corpora import Clip
 
 _BLOCK = 256
-_WIDEST_MARGIN_SECONDS = 0.4
+_DISGUISED_MARGIN_SECONDS = (0.05, 0.5)
 
 
 class Example(NamedTuple):
     clip: Clip
     features: Tensor
     """(steps, width), in half precision."""
+    disguised: bool
 
 
 def make_examples(clips: Sequence[Clip], front_end: FrontEnd, *, disguises: int, seed: int) -> list[Example]:
@@ -41,6 +43,14 @@ def make_examples(clips: Sequence[Clip], front_end: FrontEnd, *, disguises: int,
             examples += _block_examples(block, front_end, disguises, seed)
             bar.update(len(block))
     return examples
+
+
+def balanced_weights(examples: Sequence[Example], shares: Mapping[str, float]) -> Tensor:
+    """Each corpus counts for its share, divided equally among its labels."""
+    groups = [(example.clip.corpus, example.clip.label) for example in examples]
+    sizes = Counter(groups)
+    labels_in = Counter(corpus for corpus, _ in sizes)
+    return torch.tensor([shares.get(group[0], 1) / labels_in[group[0]] / sizes[group] for group in groups])
 
 
 def save_whole(content: object, path: Path) -> None:
@@ -57,14 +67,15 @@ def _block_examples(
     recordings = cache(lambda: dict(_recordings(clips)))
     contents = fingerprint("".join(clip.fingerprint() for clip in clips).encode())
     for variant in range(1 + disguises):
-        key = fingerprint(f"{contents} {front_end.settings} {(variant, seed) if variant else ''}".encode())
+        variation = (variant, seed) if variant else MARGIN_SECONDS
+        key = fingerprint(f"{contents} {front_end.settings} {variation}".encode())
         path = cache_folder() / "emotion" / f"features-{key}.pt"
         if not path.exists():
             random = np.random.default_rng([seed, variant, int(contents, 16)]) if variant else None
             save_whole(_features(recordings(), front_end, random), path)
         # Mapped, so that a corpus need not fit in memory.
         for index, features in torch.load(path, mmap=True):
-            yield Example(clips[index], features)
+            yield Example(clips[index], features, disguised=variant > 0)
 
 
 def _recordings(clips: Sequence[Clip]) -> Iterator[tuple[int, Recording]]:
@@ -82,7 +93,7 @@ def _features(
     for index, recording in recordings.items():
         if random:
             recording = disguise(recording, random)
-            spans = speech_chunks(recording, margin=random.uniform(0.05, _WIDEST_MARGIN_SECONDS))
+            spans = speech_chunks(recording, margin=random.uniform(*_DISGUISED_MARGIN_SECONDS))
         else:
             spans = speech_chunks(recording)
         owners += [index] * len(spans)

@@ -1,6 +1,5 @@
 """Trains one network, an epoch at a time, with a checkpoint after each."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +12,11 @@ from tqdm import trange
 
 from intone.audio.device import best_device
 from intone.plugins.emotion.network import EmotionNetwork
+from intone.training.emotion.batches import SORTED_TOGETHER, draw_batches, mix_pairs
 from intone.training.emotion.examples import Example, save_whole
 from intone.training.emotion.probe import Probe
 
 _BATCH = 64
-_BATCHES_SORTED_TOGETHER = 5
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Recipe:
     shrunk: bool = False
     """Whether the network sees the features as the probe does. That drowns raw frames in their own noise."""
     distilled: float = 0.0
-    """The share of each target that is the probe's opinion, and not the label."""
+    """The share of each target that is the probe's opinion. An assumed label has no share of its own."""
     shortcut: float = 0.0
     """The share of the finished model's logits that come straight from the probe."""
     swapped: float = 0.0
@@ -46,40 +45,30 @@ class Lesson:
     ) -> None:
         self.probe, self.recipe = probe, recipe
         self._weights = weights
-        sizes = Counter(example.clip.corpus for example in examples)
-        self._donors = torch.tensor([1 / sizes[example.clip.corpus] for example in examples])
         blocks = (examples[start : start + _BATCH] for start in range(0, len(examples), _BATCH))
         self._steps = torch.cat(
             [probe.reduce(torch.cat([example.features for example in block])).half() for block in blocks]
         )
         self._lengths = torch.tensor([len(example.features) for example in examples])
         self._starts = self._lengths.cumsum(0) - self._lengths
-        self._targets = functional.one_hot(targets).float().lerp(probe.probabilities, recipe.distilled)
+        distilled = torch.tensor([[1.0 if each.clip.assumed else recipe.distilled] for each in examples])
+        self._targets = functional.one_hot(targets).float().lerp(probe.probabilities, distilled)
         # An epoch meets each chunk about once, in one of its variants.
-        groups = len(examples) / (1 + recipe.disguises) / _BATCH / _BATCHES_SORTED_TOGETHER
-        self.batches_per_epoch = max(2, round(groups)) * _BATCHES_SORTED_TOGETHER
+        groups = len(examples) / (1 + recipe.disguises) / _BATCH / SORTED_TOGETHER
+        self.batches_per_epoch = max(2, round(groups)) * SORTED_TOGETHER
 
     def batches(self) -> Iterator[tuple[Tensor, Tensor]]:
-        """An epoch of (features, soft targets). Chunks of like length are cut or looped to one length."""
-        drawn = torch.multinomial(self._weights, self.batches_per_epoch * _BATCH, replacement=True)
-        drawn = drawn.view(-1, _BATCH * _BATCHES_SORTED_TOGETHER)
-        order = (self._lengths[drawn] * torch.empty(drawn.shape).uniform_(0.7, 1)).argsort(1)
-        for batch in drawn.gather(1, order).view(-1, _BATCH)[torch.randperm(self.batches_per_epoch)]:
-            lengths = self._lengths[batch, None]
-            length = int(lengths.float().quantile(0.25))
-            skipped = ((lengths - length + 1).clamp(min=1) * torch.rand(_BATCH, 1)).long()
-            features = self._steps[self._starts[batch, None] + (skipped + torch.arange(length)) % lengths]
-            yield self._mix(self._swap_voices(features.float(), batch), self._targets[batch])
+        """An epoch of (features, soft targets)."""
+        for batch, steps in draw_batches(
+            self._weights, self._lengths, size=_BATCH, count=self.batches_per_epoch
+        ):
+            features = self._steps[self._starts[batch, None] + steps].float()
+            yield mix_pairs(self._swap_voices(features, batch), self._targets[batch], self.recipe.mixed)
 
     def _swap_voices(self, features: Tensor, batch: Tensor) -> Tensor:
-        """Lends emotion to the voices of plain readers too, so that a strange voice does not mean neutral."""
         voices = self.probe.voices
-        others = voices[torch.multinomial(self._donors, _BATCH, replacement=True)]
+        others = voices[torch.randint(len(voices), (_BATCH,))]
         return features + ((others - voices[batch]) * (torch.rand(_BATCH, 1) < self.recipe.swapped))[:, None]
-
-    def _mix(self, features: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-        share = torch.distributions.Beta(self.recipe.mixed, self.recipe.mixed).sample((_BATCH, 1))
-        return features.lerp(features.roll(1, 0), share[..., None]), targets.lerp(targets.roll(1, 0), share)
 
 
 def fit_network(lesson: Lesson, cell: str, *, seed: int, checkpoint: Path) -> EmotionNetwork:

@@ -42,23 +42,18 @@ def fit_probe(examples: Sequence[Example], targets: Tensor, weights: Tensor, *, 
 
     Without `shrink`, the features are only standardised on their way to the network.
     """
-    means = torch.stack([example.features.float().mean(0) for example in examples])
-    steps = torch.cat([example.features for example in examples[:: 1 + len(examples) // 1000]]).float()
-    centre = means.mean(0)
-    scale = (torch.maximum(means.std(0), steps.std(0) / 3) if shrink else steps.std(0)).clamp(min=1e-3)
-    means = (means - centre) / scale
+    means, centre, scale = _standard_means(examples, by_chunk=shrink)
     basis = torch.eye(len(centre))
     if shrink:
         torch.manual_seed(0)
         *_, basis = torch.svd_lowrank(means, min(_MOST_DIMENSIONS, *means.shape))
         means = means @ basis
 
-    rated = torch.tensor([not example.clip.assumed for example in examples])
-    weights = weights * rated / weights[rated].sum()
+    weights = weights / weights.sum()
     membership = one_hot(targets) * weights[:, None]
     class_means = (membership / membership.sum(0)).T @ means
     residuals = means - class_means[targets]
-    variances, directions = torch.linalg.eigh(_nuisance(examples, residuals, rated))
+    variances, directions = torch.linalg.eigh(_nuisance(examples, residuals))
     whitening = directions * (_RIDGE / (variances + _RIDGE)).sqrt()
     voices, speakers = _group_means([example.clip.speaker_fingerprint() for example in examples], residuals)
 
@@ -70,6 +65,23 @@ def fit_probe(examples: Sequence[Example], targets: Tensor, weights: Tensor, *, 
     slopes, bias = _logistic_regression(means @ discriminants, targets, weights)
     slopes = discriminants @ slopes
     return Probe(centre, scale, basis, slopes, bias, (means @ slopes + bias).softmax(1), voices[speakers])
+
+
+def adopt_probe(examples: Sequence[Example], slopes: Tensor, bias: Tensor) -> Probe:
+    """A linear model that is already fitted, from a chunk's mean features to logits."""
+    means, centre, scale = _standard_means(examples, by_chunk=True)
+    slopes, bias = scale[:, None] * slopes, bias + centre @ slopes
+    probabilities = (means @ slopes + bias).softmax(1)
+    return Probe(centre, scale, torch.eye(len(centre)), slopes, bias, probabilities, torch.zeros_like(means))
+
+
+def _standard_means(examples: Sequence[Example], *, by_chunk: bool) -> tuple[Tensor, Tensor, Tensor]:
+    """Each example's mean features, less the centre and over the scale; then that centre and scale."""
+    means = torch.stack([example.features.float().mean(0) for example in examples])
+    steps = torch.cat([example.features for example in examples[:: 1 + len(examples) // 1000]]).float()
+    centre = means.mean(0)
+    scale = (torch.maximum(means.std(0), steps.std(0) / 3) if by_chunk else steps.std(0)).clamp(min=1e-3)
+    return (means - centre) / scale, centre, scale
 
 
 def _logistic_regression(scores: Tensor, targets: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
@@ -91,13 +103,13 @@ def _logistic_regression(scores: Tensor, targets: Tensor, weights: Tensor) -> tu
     return slopes.detach() / spread, bias.detach()
 
 
-def _nuisance(examples: Sequence[Example], residuals: Tensor, rated: Tensor) -> Tensor:
+def _nuisance(examples: Sequence[Example], residuals: Tensor) -> Tensor:
     """The covariance of what is not emotion: variation within one corpus and label, and between corpora."""
     corpora = [example.clip.corpus for example in examples]
     group_means, groups = _group_means([f"{e.clip.corpus}/{e.clip.label}" for e in examples], residuals)
     # A small corpus counts as much as a large one here, since it shows other ways for speech to vary.
     offsets, numbers = _group_means(corpora, residuals)
-    weights = rated / numbers.bincount()[numbers]
+    weights = 1 / numbers.bincount()[numbers]
     within = residuals - group_means[groups]
     offsets -= offsets.mean(0)
     between = offsets.T @ offsets / len(offsets)

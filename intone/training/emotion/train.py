@@ -1,26 +1,25 @@
 """From labelled clips to weights files."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import torch
-from torch import Tensor
 
 from intone.audio.front_ends import FRONT_ENDS
 from intone.errors import InputError
 from intone.folders import cache_folder, models_folder
 from intone.plugins.emotion import SHIPPED_MODELS
+from intone.plugins.emotion.backend import tuned_front_end
 from intone.registry.discovery import installed_registry
 from intone.registry.emotion_names import CELLS, DEFAULT_FEATURES, split_name
 from intone.registry.weights import WeightsFile, fingerprint
 from intone.training.emotion.calibrate import calibrate
 from intone.training.emotion.corpora import Clip, read_corpus
-from intone.training.emotion.examples import Example, make_examples
+from intone.training.emotion.examples import balanced_weights, make_examples
 from intone.training.emotion.fit import Lesson, Recipe, fit_network
-from intone.training.emotion.probe import fit_probe
+from intone.training.emotion.probe import adopt_probe, fit_probe
 from intone.training.emotion.splits import split_by_speaker
 
 RECIPES = {
@@ -98,20 +97,29 @@ def train_family(
     licence: str,
     seed: int = 0,
     shares: Mapping[str, float] | None = None,
+    tuning: WeightsFile | None = None,
 ) -> list[WeightsFile]:
-    """Write `<family>-<cell>.safetensors` for each cell. `shares` says how much each corpus counts."""
+    """Write `<family>-<cell>.safetensors` for each cell.
+
+    `shares` says how much each corpus counts. With a `tuning`, the networks read the encoder as it changes
+    it, and lean on its linear model.
+    """
     training, validation = (
         [clip for clip in clips if clip.split == split] for split in ("train", "validation")
     )
     labels = sorted({clip.label for clip in clips})
     _check_enough(training, validation, labels)
-    front_end = FRONT_ENDS[features]
+    front_end = tuned_front_end(tuning.path) if tuning else FRONT_ENDS[features]
     examples = make_examples(training, front_end, disguises=recipe.disguises, seed=seed)
     held_out = make_examples(validation, front_end, disguises=0, seed=seed)
     _check_enough([example.clip for example in examples], [example.clip for example in held_out], labels)
     targets = torch.tensor([labels.index(example.clip.label) for example in examples])
-    weights = _balanced_weights(examples, shares or {})
-    probe = fit_probe(examples, targets, weights, shrink=recipe.shrunk)
+    weights = balanced_weights(examples, shares or {})
+    if tuning:
+        tensors = tuning.tensors()
+        probe = adopt_probe(examples, tensors["slopes"], tensors["bias"])
+    else:
+        probe = fit_probe(examples, targets, weights, shrink=recipe.shrunk)
     lesson = Lesson(examples, targets, weights, probe, recipe)
     seen = [mark for clip in training for mark in (clip.fingerprint(), clip.speaker_fingerprint())]
     run = fingerprint(repr((seen, targets.tolist(), front_end.settings, recipe, shares, seed)).encode())
@@ -123,6 +131,7 @@ def train_family(
             "cell": cell,
             "labels": labels,
             "features": features,
+            "tuned": tuning is not None,
             "feature_settings": front_end.settings,
             "corpora": list(dict.fromkeys(clip.corpus for clip in training)),
             "licence": licence,
@@ -133,14 +142,6 @@ def train_family(
     for checkpoint in checkpoints.values():
         checkpoint.unlink(missing_ok=True)
     return files
-
-
-def _balanced_weights(examples: Sequence[Example], shares: Mapping[str, float]) -> Tensor:
-    """Each corpus counts for its share, divided equally among its labels."""
-    groups = [(example.clip.corpus, example.clip.label) for example in examples]
-    sizes = Counter(groups)
-    labels_in = Counter(corpus for corpus, _ in sizes)
-    return torch.tensor([shares.get(group[0], 1) / labels_in[group[0]] / sizes[group] for group in groups])
 
 
 def _check_name(name: str) -> None:
