@@ -2,7 +2,7 @@
 
 INTONE_CORPORA=FOLDER python benchmarks/speed.py [peers] [scale] [interfaces]
 
-Set INTONE_PRECISION=float32 for the figures of a processor without bfloat16.
+Set INTONE_PRECISION=float32 for the figures with neither bfloat16 nor 8-bit integers.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""The frozen Whisper encoder that both halves of the product share.
+"""The Whisper encoder that both halves of the product share.
 
 It runs on a clip's own length, not padded to 30 seconds, and only as deep as the caller asks.
 """
