@@ -25,6 +25,8 @@ _ONLY_THE_GIVEN_BYTES = {
     "protocol_whitelist": "none",
     "format_whitelist": "wav,w64,aiff,caf,mp3,mov,matroska,avi,ogg,flac,amr,asf,aac",
 }
+# Left alone, FFmpeg reads WAV in tiny packets and searches dozens for other codecs: 3/4 of its time.
+_OPTIONS = {**_ONLY_THE_GIVEN_BYTES, "max_size": "65536", "max_probe_packets": "1"}
 _BLOCK_SECONDS = 4
 _FULL_SCALE = 0.985
 _DAMAGED_SHARE = 0.1
@@ -85,7 +87,7 @@ def _open(source: AudioSource) -> BinaryIO:
 
 def _blocks(file: BinaryIO, max_seconds: float) -> Iterator[tuple[int, Samples]]:
     """Yield (sample rate, channels x samples) a few seconds at a time."""
-    with av.open(file, "r", metadata_errors="ignore", options=_ONLY_THE_GIVEN_BYTES) as container:
+    with av.open(file, "r", metadata_errors="ignore", options=_OPTIONS) as container:
         if not container.streams.audio:
             raise AudioError("The file has no sound track.", "文件中没有音轨。")
         stream = container.streams.audio[0]

@@ -21,6 +21,7 @@ class Int8Linear:
         steps = torch.maximum(state.amax(-1, True), -state.amin(-1, True)).clamp(min=1e-8) / _LARGEST_INPUT
         whole = torch.addcmul(torch.tensor(_INPUT_ZERO + 0.5), state, 1 / steps).to(torch.uint8)
         weights = (self._weight, self._scales, self._zeros, None)
-        unscaled = (1.0, 0, torch.float32, "none", [], "")
-        products = torch.ops.onednn.qlinear_pointwise(whole, 1.0, _INPUT_ZERO, *weights, *unscaled)
+        products = torch.ops.onednn.qlinear_pointwise(
+            whole, 1.0, _INPUT_ZERO, *weights, 1.0, 0, torch.float32, "none", [], ""
+        )
         return torch.addcmul(self._bias, products, steps, out=products)

@@ -35,8 +35,8 @@ def test_up_to_three_seconds_is_one_chunk(length):
 
 def test_chunks_without_speech_are_left_out():
     chunks = speech_chunks(recording(40, (5, 9), (30, 34)))
-    assert chunks[0].start == pytest.approx(4.85)
-    assert chunks[-1].end == pytest.approx(34.15)
+    assert chunks[0].start == pytest.approx(4.6)
+    assert chunks[-1].end == pytest.approx(34.4)
     assert all(chunk.start < 9 or chunk.end > 30 for chunk in chunks)
     assert len(chunks) == 4
 

@@ -123,7 +123,7 @@ def test_the_timeline_follows_a_change_of_emotion_across_a_pause(corpus_rows, sa
 
 
 def test_every_shipped_model_knows_the_emotions_of_unseen_actors(unseen_actors, manifest):
-    least = {"whisper": 0.72, "acoustic": 0.55}
+    least = {"whisper": 0.76, "acoustic": 0.55}
     report = evaluate_emotion(manifest(unseen_actors), models=[f"{f}-{m}" for f in least for m in MODELS])
     for row in report.figures:
         assert row.ua.value >= least[row.model.split("-")[0]], row.model
@@ -137,7 +137,7 @@ def test_plain_reading_on_strange_microphones_is_mostly_neutral(corpus_rows, cor
 
 def test_emotion_in_a_strange_corpus_is_not_all_called_neutral(corpus_rows, manifest):
     report = evaluate_emotion(manifest(corpus_rows("nemo")[::11]), models=["whisper-gru"])
-    assert report.figures[0].ua.value >= 0.48
+    assert report.figures[0].ua.value >= 0.55
 
 
 def test_gain_and_added_silence_rarely_change_the_label(unseen_actors, samples_of, wav):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 import torch
 
@@ -14,7 +16,7 @@ needs_int8 = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), re
 def test_tuning_learns_its_clips_and_leaves_the_shared_encoder_as_it_was(corpus_rows, own_home):
     labels = ("angry", "sad")
     clips = [
-        Clip(row["path"], label, "08", "EmoDB")
+        Clip(Path(row["path"]), label, "08", "EmoDB")
         for label in labels
         for row in corpus_rows("emodb", speaker="08", emotion=label)[:3]
     ]
