@@ -10,6 +10,8 @@ from intone.audio.encoder import Encoder
 DEPTH = 5
 
 _HALVED_AFTER = (1, 3)
+# Rounding these to 8 bits moves the logits the most. The tuning leaves their layer alone.
+_DELICATE = {"layers.0.self_attn.v_proj", "layers.0.self_attn.out_proj", "layers.0.fc2"}
 
 
 def apply_tuning(encoder: Encoder, tuning: Mapping[str, Tensor]) -> Encoder:
@@ -18,7 +20,8 @@ def apply_tuning(encoder: Encoder, tuning: Mapping[str, Tensor]) -> Encoder:
     for name, (weight, bias) in encoder.matrices(range(1, DEPTH + 1)).items():
         if f"{name}.up" in tuning:
             weight = weight + (tuning[f"{name}.up"] @ tuning[f"{name}.down"]).to(weight)
-        linears[name] = fastest_linear(weight, bias)
+        if name not in _DELICATE:
+            linears[name] = fastest_linear(weight, bias)
     return encoder.with_linears(linears)
 
 
