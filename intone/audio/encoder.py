@@ -7,7 +7,7 @@ import copy
 import json
 import threading
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -24,7 +24,6 @@ REPOSITORY = "openai/whisper-base"
 WIDTH = 512
 MEL_HOP = 160
 FRAMES_PER_SECOND = SAMPLE_RATE // MEL_HOP // 2
-
 
 _HEADS = 8
 _FFT_SIZE = 400
@@ -45,11 +44,7 @@ class Encoder:
                 for name in file.keys()  # noqa: SIM118 (not a dict)
                 if name.startswith(_PREFIX)
             }
-        self._linears: dict[str, Linear] = {
-            name: partial(functional.linear, weight=weight, bias=self._weights.get(f"{name}.bias"))
-            for name, weight in ((key.removesuffix(".weight"), each) for key, each in self._weights.items())
-            if name.startswith("layers.") and weight.dim() == 2
-        }
+        self._stand_ins: Mapping[str, Linear] = {}
 
     def log_mel(self, samples: Tensor) -> Tensor:
         """Whisper's spectrogram: (..., samples) to (..., 80, samples // MEL_HOP)."""
@@ -59,12 +54,14 @@ class Encoder:
 
     def matrices(self, layers: range) -> dict[str, tuple[Tensor, Tensor | None]]:
         """The weight and bias of each linear map in `layers` (1 to 6)."""
-        return {name: self._pair(name) for name in self._linears if int(name.split(".")[1]) + 1 in layers}
+        prefixes = tuple(f"layers.{layer - 1}." for layer in layers)
+        names = (key.removesuffix(".weight") for key, weight in self._weights.items() if weight.dim() == 2)
+        return {name: self._pair(name) for name in names if name.startswith(prefixes)}
 
     def with_linears(self, linears: Mapping[str, Linear]) -> Self:
         """A copy in which `linears` stand in for the maps of those names. It shares all else."""
         changed = copy.copy(self)
-        changed._linears = {**self._linears, **linears}
+        changed._stand_ins = {**self._stand_ins, **linears}
         return changed
 
     def hidden_states(
@@ -109,7 +106,8 @@ class Encoder:
         return functional.layer_norm(state, (WIDTH,), *self._pair(name))
 
     def _linear(self, state: Tensor, name: str) -> Tensor:
-        return self._linears[name](state)
+        stand_in = self._stand_ins.get(name)
+        return stand_in(state) if stand_in else functional.linear(state, *self._pair(name))
 
     def _pair(self, name: str) -> tuple[Tensor, Tensor | None]:
         return self._weights[f"{name}.weight"], self._weights.get(f"{name}.bias")

@@ -31,7 +31,7 @@ _train = partial(train_family, cells=tuple(CELLS), licence=_LICENCE, shares=_SHA
 
 
 def train_shipped(corpora: Path) -> None:
-    train_whisper(corpora, _save_tuning([_tune(corpora, seed) for seed in range(_TUNING_RUNS)]))
+    train_whisper(corpora, _save_tuning(_tuning_runs(corpora)))
     train_acoustic(corpora)
 
 
@@ -54,7 +54,7 @@ def _save_tuning(runs: Sequence[dict[str, Tensor]]) -> WeightsFile:
     return WeightsFile.save(TUNING_FILE, tuning, card, trained_on=())
 
 
-def _tune(corpora: Path, seed: int) -> dict[str, Tensor]:
+def _tuning_runs(corpora: Path) -> list[dict[str, Tensor]]:
     clips = [clip for clip in shipped_clips(corpora, _TUNING_LABELS) if clip.split == "train"]
     examples = make_examples(clips, SPECTROGRAM, disguises=5, seed=0)
     # Emotions that are not offered count for half, and two draws in five are of a clip as it is.
@@ -64,7 +64,10 @@ def _tune(corpora: Path, seed: int) -> dict[str, Tensor]:
     columns = [f"votes_{label}" for label in _TUNING_LABELS]
     rows = read_table(corpora / "crema-d" / "manifest.csv", required=("path", *columns)).rows
     votes = {row.path(): [float(row[column]) for column in columns] for row in rows}
-    return tune_encoder(examples, weights, _TUNING_LABELS, votes, steps=_TUNING_STEPS, seed=seed)
+    return [
+        tune_encoder(examples, weights, _TUNING_LABELS, votes, steps=_TUNING_STEPS, seed=seed)
+        for seed in range(_TUNING_RUNS)
+    ]
 
 
 def shipped_clips(corpora: Path, labels: Sequence[str]) -> list[Clip]:
