@@ -30,6 +30,7 @@ _FFT_SIZE = 400
 _FEW_FRAMES = 150
 """Up to here, plain products in bfloat16 outrun torch's fused attention."""
 _PREFIX = "model.encoder."
+_gelu = torch.ops.aten.gelu_
 _loading = threading.Lock()
 
 
@@ -44,6 +45,9 @@ class Encoder:
                 for name in file.keys()  # noqa: SIM118 (not a dict)
                 if name.startswith(_PREFIX)
             }
+        # As linear maps of three frames, the convolutions are faster, and can have stand-ins too.
+        for name in ("conv1.weight", "conv2.weight"):
+            self._weights[name] = self._weights[name].mT.flatten(1)
         self._stand_ins: Mapping[str, Linear] = {}
 
     def log_mel(self, samples: Tensor) -> Tensor:
@@ -53,8 +57,8 @@ class Encoder:
         return (torch.maximum(mel, mel.amax((-2, -1), keepdim=True) - 8) + 4) / 4
 
     def matrices(self, layers: range) -> dict[str, tuple[Tensor, Tensor | None]]:
-        """The weight and bias of each linear map in `layers` (1 to 6)."""
-        prefixes = tuple(f"layers.{layer - 1}." for layer in layers)
+        """The weight and bias of each linear map in `layers` (1 to 6, or 0 for the convolutions)."""
+        prefixes = tuple(f"layers.{layer - 1}." if layer else "conv" for layer in layers)
         names = (key.removesuffix(".weight") for key, weight in self._weights.items() if weight.dim() == 2)
         return {name: self._pair(name) for name in names if name.startswith(prefixes)}
 
@@ -72,19 +76,26 @@ class Encoder:
         (batch, 80, mel frames) to (batch, ceil(mel frames / 2), len(layers), WIDTH), in `self.dtype`.
         Pairs of frames merge after each layer in `halved_after`, which must come before all of `layers`.
         """
-        state = mel.to(self.device, self.dtype)
-        state = functional.gelu(functional.conv1d(state, *self._pair("conv1"), padding=1))
-        state = functional.gelu(functional.conv1d(state, *self._pair("conv2"), stride=2, padding=1))
-        state = state.transpose(1, 2).contiguous() + self._weights["embed_positions.weight"][: state.shape[2]]
+        state = self._convolve(mel.to(self.device, self.dtype).mT, "conv1", stride=1)
+        state = self._convolve(state, "conv2", stride=2)
+        state += self._weights["embed_positions.weight"][: state.shape[1]]
         outputs = {}
         for index in range(max(layers)):
-            if index in halved_after:
-                state = functional.avg_pool2d(state, (2, 1), ceil_mode=True)
-            state = state + self._attend(state, f"layers.{index}")
-            state = state + self._feed_forward(state, f"layers.{index}")
+            layer = f"layers.{index}"
+            state = self._attend(state, layer).add_(state)
+            wide = _gelu(self._linear(self._norm(state, f"{layer}.final_layer_norm"), f"{layer}.fc1"))
+            if index + 1 in halved_after:
+                # All that is left of the layer is linear, so merging now gives the same for half the work.
+                state, wide = _merge_pairs(state), _merge_pairs(wide)
+            state = self._linear(wide, f"{layer}.fc2").add_(state)
             if index + 1 in layers:
                 outputs[index + 1] = state
         return torch.stack([outputs[layer] for layer in layers], dim=2)
+
+    def _convolve(self, state: Tensor, name: str, *, stride: int) -> Tensor:
+        width = state.shape[2]
+        threes = functional.pad(state, (0, 0, 1, 1)).flatten(1).unfold(1, 3 * width, stride * width)
+        return _gelu(self._linear(threes.contiguous(), name))
 
     def _attend(self, state: Tensor, layer: str) -> Tensor:
         normed = self._norm(state, f"{layer}.self_attn_layer_norm")
@@ -98,10 +109,6 @@ class Encoder:
             attended = functional.scaled_dot_product_attention(query, key, value)
         return self._linear(attended.transpose(1, 2).flatten(2), f"{layer}.self_attn.out_proj")
 
-    def _feed_forward(self, state: Tensor, layer: str) -> Tensor:
-        widened = self._linear(self._norm(state, f"{layer}.final_layer_norm"), f"{layer}.fc1")
-        return self._linear(functional.gelu(widened), f"{layer}.fc2")
-
     def _norm(self, state: Tensor, name: str) -> Tensor:
         return functional.layer_norm(state, (WIDTH,), *self._pair(name))
 
@@ -111,6 +118,13 @@ class Encoder:
 
     def _pair(self, name: str) -> tuple[Tensor, Tensor | None]:
         return self._weights[f"{name}.weight"], self._weights.get(f"{name}.bias")
+
+
+def _merge_pairs(frames: Tensor) -> Tensor:
+    """The mean of each two frames. An odd last one stays as it is."""
+    if frames.shape[1] % 2:
+        frames = torch.cat([frames, frames[:, -1:]], dim=1)
+    return frames[:, ::2].lerp(frames[:, 1::2], 0.5)
 
 
 def shared_encoder() -> Encoder:

@@ -34,8 +34,9 @@ def speech_probabilities(samples: Samples) -> Samples:
 def _encode(frames: Tensor, weights: dict[str, Tensor]) -> Tensor:
     """The convolutions are matrix products here, which on rows this short are twice as fast."""
     windows = functional.pad(frames, (0, _CONTEXT), "reflect").unfold(1, _FFT_SIZE, _FFT_SIZE // 2)
-    real, imaginary = (windows.contiguous() @ weights["stft_conv.weight"][:, 0].T).square_().chunk(2, dim=2)
-    state = (real + imaginary).sqrt_()
+    # Silero's first filters are a windowed Fourier transform, of which the first row is the window itself.
+    spectrum = torch.fft.rfft(windows * weights["stft_conv.weight"][0, 0])
+    state = (spectrum.real.square() + spectrum.imag.square()).sqrt_()
     for name, stride in _STRIDES.items():
         neighbours = functional.pad(state, (0, 0, 1, 1)).unfold(1, 3, stride).flatten(2)
         state = functional.linear(neighbours, weights[f"{name}.weight"].flatten(1), weights[f"{name}.bias"])

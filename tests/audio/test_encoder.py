@@ -26,6 +26,19 @@ def test_the_encoder_matches_transformers():
     assert (state - expected.hidden_states[5]).norm() < 0.05 * expected.hidden_states[5].norm()
 
 
+def test_merging_frames_inside_a_layer_equals_merging_them_after_it():
+    samples = decode(READING_EXAMPLES[0].path, max_seconds=60).samples[: 3 * SAMPLE_RATE // 2]
+    encoder = shared_encoder()
+    mel = encoder.log_mel(torch.from_numpy(samples)[None])
+    first = encoder.hidden_states(mel, [1])[:, :, 0].float().cpu()
+    assert first.shape[1] % 2
+    with torch.no_grad():
+        second_layer = WhisperModel.from_pretrained(REPOSITORY).encoder.layers[1]
+        expected = second_layer(torch.nn.functional.avg_pool2d(first, (2, 1), ceil_mode=True), None)[0]
+    state = encoder.hidden_states(mel, [2], halved_after=[1])[0, :, 0].float().cpu()
+    assert ((state - expected).norm(dim=-1) < 0.05 * expected.norm(dim=-1)).all()
+
+
 def test_a_failed_download_names_what_works_offline(monkeypatch):
     monkeypatch.setattr(download, "try_to_load_from_cache", Mock(return_value=None))
     monkeypatch.setattr(download, "hf_hub_download", Mock(side_effect=OSError))
