@@ -60,8 +60,11 @@ def timed(work, repeats=3):
     return min(times[1:] or times)
 
 
-def compare(title, ours, peer):
-    our_time, peer_time = timed(ours), timed(peer, 1)
+def compare(title, ours, *peers):
+    """Each is warmed, then timed in turn three times. Of several ways to run a peer, the fastest counts."""
+    rounds = [[timed(work, repeats=0) for work in (ours, *peers)] for _ in range(4)]
+    our_time, *peer_times = np.min(rounds[1:], axis=0)
+    peer_time = min(peer_times)
     print(
         f"{title}: {our_time:.3f} s against {peer_time:.3f} s, {peer_time / our_time:.1f} times as fast",
         flush=True,
@@ -72,6 +75,8 @@ def peers(folder):
     import librosa
     import torch
     import transformers
+
+    from intone.audio.acoustic_stem import Stem
 
     torch.set_grad_enabled(False)
     transformers.logging.set_verbosity_error()
@@ -88,12 +93,14 @@ def peers(folder):
         "Emotion, against wav2vec2",
         emotion,
         lambda: [wav2vec(torch.from_numpy(each)[None]) for each in chunks()],
+        lambda: wav2vec(torch.from_numpy(np.stack(chunks()))),
     )
     compare("Ensemble, against our GRU", partial(emotion, model="ensemble"), emotion)
+    stem = Stem().eval()
     compare(
         "Acoustic, against librosa",
         partial(emotion, features="acoustic"),
-        lambda: librosa_and_gru(librosa, chunks()),
+        lambda: librosa_and_gru(librosa, stem, chunks()),
     )
 
     transcribe = transformers.pipeline("automatic-speech-recognition", "openai/whisper-base")
@@ -109,7 +116,7 @@ def peers(folder):
         )
 
 
-def librosa_and_gru(librosa, chunks):
+def librosa_and_gru(librosa, stem, chunks):
     """Does the same work as the acoustic model, chunk by chunk. Only its time is used."""
     import torch
 
@@ -135,7 +142,7 @@ def librosa_and_gru(librosa, chunks):
             np.log(feature.spectral_flatness(**spectral) + 1e-5),
         ]
         frames = torch.from_numpy(np.concatenate(rows).T).float()
-        backend.score_features([frames[: len(frames) // 4 * 4].reshape(-1, 4 * frames.shape[1])])
+        backend.score_features(stem(frames[None]))
 
 
 def scale(folder):

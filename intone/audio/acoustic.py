@@ -12,9 +12,18 @@ FFT_SIZE = 512
 HOP = 320
 MEL_BANDS = 64
 MFCC_COUNT = 20
+FRAME_WIDTH = MEL_BANDS + MFCC_COUNT + 12 + 6
 
 _FREQUENCIES = torch.linspace(0, SAMPLE_RATE / 2, FFT_SIZE // 2 + 1)
 _TINY = 1e-10
+
+
+def joined_frames(samples: Tensor) -> Tensor:
+    """All the features as networks read them, the mel bands first: (batch, frames, FRAME_WIDTH)."""
+    features = frame_features(samples)
+    for name in ("rms", "flatness"):
+        features[name] = (features[name] + 1e-5).log()
+    return torch.cat(list(features.values()), dim=2)
 
 
 def frame_features(samples: Tensor) -> dict[str, Tensor]:

@@ -45,7 +45,7 @@ class Encoder:
                 for name in file.keys()  # noqa: SIM118 (not a dict)
                 if name.startswith(_PREFIX)
             }
-        # As linear maps of three frames, the convolutions are faster, and can have stand-ins too.
+        # As linear maps of three frames, the convolutions are faster.
         for name in ("conv1.weight", "conv2.weight"):
             self._weights[name] = self._weights[name].mT.flatten(1)
         self._stand_ins: Mapping[str, Linear] = {}
@@ -57,8 +57,8 @@ class Encoder:
         return (torch.maximum(mel, mel.amax((-2, -1), keepdim=True) - 8) + 4) / 4
 
     def matrices(self, layers: range) -> dict[str, tuple[Tensor, Tensor | None]]:
-        """The weight and bias of each linear map in `layers` (1 to 6, or 0 for the convolutions)."""
-        prefixes = tuple(f"layers.{layer - 1}." if layer else "conv" for layer in layers)
+        """The weight and bias of each linear map in `layers` (1 to 6)."""
+        prefixes = tuple(f"layers.{layer - 1}." for layer in layers)
         names = (key.removesuffix(".weight") for key, weight in self._weights.items() if weight.dim() == 2)
         return {name: self._pair(name) for name in names if name.startswith(prefixes)}
 

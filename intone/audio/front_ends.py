@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from intone.audio import SAMPLE_RATE, Samples, acoustic, encoder, smile
+from intone.audio.acoustic_stem import Stem
 from intone.audio.tuned_encoder import apply_tuning, top_states
 
 # Chunks are cut to whole tenths of a second, so that many have one length and can share a batch unpadded.
@@ -55,6 +56,15 @@ def tuned_whisper(tuning: Mapping[str, Tensor], name: str) -> FrontEnd:
     return FrontEnd(compute, f"{encoder.REPOSITORY}, tuning {name}, 12.5 steps a second")
 
 
+def tuned_acoustic(tuning: Mapping[str, Tensor], name: str) -> FrontEnd:
+    """The paper's features, read by the stem whose state is in `tuning`."""
+    stem = Stem().eval().requires_grad_(False)
+    stem.load_state_dict({part: tuning[part] for part in stem.state_dict()})
+    return FrontEnd(
+        lambda samples: stem(acoustic.joined_frames(samples)), f"acoustic stem {name}, 12.5 steps a second"
+    )
+
+
 def _whisper(samples: Tensor) -> Tensor:
     """Each tenth of a second's mean states, and how far the middle layers stray from the chunk's mean."""
     model = encoder.shared_encoder()
@@ -71,10 +81,7 @@ def _whisper(samples: Tensor) -> Tensor:
 
 
 def _acoustic(samples: Tensor) -> Tensor:
-    features = acoustic.frame_features(samples)
-    for name in ("rms", "flatness"):
-        features[name] = (features[name] + 1e-5).log()
-    return _side_by_side(torch.cat(list(features.values()), dim=2))
+    return _side_by_side(acoustic.joined_frames(samples))
 
 
 def _opensmile(samples: Tensor) -> Tensor:
@@ -100,3 +107,4 @@ FRONT_ENDS = {
     "acoustic": FrontEnd(_acoustic, "mel, MFCC, chroma, ZCR, RMS and spectral shape, 12.5 steps a second"),
     "opensmile": FrontEnd(_opensmile, "ComParE 2016 descriptors and their functionals, 12.5 steps a second"),
 }
+TUNED_FRONT_ENDS = {"whisper": tuned_whisper, "acoustic": tuned_acoustic}

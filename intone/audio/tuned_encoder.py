@@ -10,14 +10,14 @@ from intone.audio.encoder import Encoder
 DEPTH = 5
 
 _HALVED_AFTER = (1, 3)
-# Rounding these to 8 bits moves the logits the most. The tuning leaves them alone.
-_DELICATE = {"conv1", "layers.0.self_attn.v_proj", "layers.0.self_attn.out_proj", "layers.0.fc2"}
+# Rounding these to 8 bits moves the logits the most. The tuning leaves their layer alone.
+_DELICATE = {"layers.0.self_attn.v_proj", "layers.0.self_attn.out_proj", "layers.0.fc2"}
 
 
 def apply_tuning(encoder: Encoder, tuning: Mapping[str, Tensor]) -> Encoder:
     """A copy of `encoder` in which each weight has moved by `<name>.up @ <name>.down`, where those exist."""
     linears = {}
-    for name, (weight, bias) in encoder.matrices(range(DEPTH + 1)).items():
+    for name, (weight, bias) in encoder.matrices(range(1, DEPTH + 1)).items():
         if f"{name}.up" in tuning:
             weight = weight + (tuning[f"{name}.up"] @ tuning[f"{name}.down"]).to(weight)
         if name not in _DELICATE:

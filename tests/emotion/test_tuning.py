@@ -3,36 +3,69 @@ from pathlib import Path
 import pytest
 import torch
 
+from intone.audio import SAMPLE_RATE
 from intone.audio.encoder import shared_encoder
+from intone.audio.front_ends import FrontEnd, tuned_acoustic
 from intone.audio.int8 import Int8Linear
 from intone.audio.tuned_encoder import apply_tuning, top_states
+from intone.plugins.emotion.backend import tuned_front_end
 from intone.training.emotion.corpora import Clip
 from intone.training.emotion.examples import make_examples
+from intone.training.emotion.stem import FRAMES, train_stem
 from intone.training.emotion.tune import SPECTROGRAM, mean_tuning, tune_encoder
 
 needs_int8 = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="8 bits need AVX2")
 
 
-def test_tuning_learns_its_clips_and_leaves_the_shared_encoder_as_it_was(corpus_rows, own_home):
-    labels = ("angry", "sad")
-    clips = [
+LABELS = ("angry", "sad")
+
+
+@pytest.fixture
+def clips(corpus_rows, own_home):
+    return [
         Clip(Path(row["path"]), label, "08", "EmoDB")
-        for label in labels
+        for label in LABELS
         for row in corpus_rows("emodb", speaker="08", emotion=label)[:3]
     ]
+
+
+def assert_told_apart(examples, states, tuning):
+    leaning = (states.mean(1).cpu() @ tuning["slopes"]).diff().ravel()
+    sad = torch.tensor([example.clip.label == "sad" for example in examples])
+    assert leaning[sad].min() > leaning[~sad].max()
+
+
+def test_tuning_learns_its_clips_and_leaves_the_shared_encoder_as_it_was(clips):
     examples = make_examples(clips, SPECTROGRAM, disguises=0, seed=0)
     examples = [example._replace(features=example.features[40:100]) for example in examples]
     mel = torch.stack([example.features.T for example in examples])
     frozen = top_states(shared_encoder(), mel)
 
-    tuning = tune_encoder(examples, torch.ones(len(examples)), labels, {}, steps=15, seed=0)
+    tuning = tune_encoder(examples, torch.ones(len(examples)), LABELS, {}, steps=15, seed=0)
 
-    tuned = top_states(apply_tuning(shared_encoder(), tuning), mel)
-    leaning = (tuned.mean(1).cpu() @ tuning["slopes"]).diff().ravel()
-    sad = torch.tensor([example.clip.label == "sad" for example in examples])
-    assert leaning[sad].min() > leaning[~sad].max()
+    assert_told_apart(examples, top_states(apply_tuning(shared_encoder(), tuning), mel), tuning)
     assert all(tuning[name].any() for name in tuning)
     assert torch.equal(top_states(shared_encoder(), mel), frozen)
+
+
+def test_the_stem_learns_its_clips_and_its_teacher_shapes_it(clips):
+    cut = FrontEnd(lambda samples: samples[:, :SAMPLE_RATE], "the first second")
+    seconds = torch.stack([each.features for each in make_examples(clips, cut, disguises=0, seed=0)]).float()
+    examples, teacher = (
+        [
+            example._replace(features=example.features[:length])
+            for example in make_examples(clips, front_end, disguises=0, seed=0)
+        ]
+        for front_end, length in ((FRAMES, 48), (tuned_front_end("whisper"), 12))
+    )
+
+    def train(teacher):
+        return train_stem(examples, teacher, torch.ones(len(examples)), LABELS, {}, steps=30)
+
+    tuning = train(teacher)
+    assert_told_apart(examples, tuned_acoustic(tuning, "new").compute(seconds), tuning)
+    backwards = [example._replace(features=example.features.flip(0)) for example in teacher]
+    assert not torch.allclose(train(backwards)["slopes"], tuning["slopes"], rtol=0.1)
 
 
 def test_the_mean_of_tunings_makes_the_mean_change():

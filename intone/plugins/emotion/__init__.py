@@ -15,8 +15,8 @@ from intone.registry.emotion_names import CELLS, ENSEMBLE, split_name
 from intone.registry.weights import SHIPPED_FOLDER, WeightsFile, fingerprint
 
 SHIPPED_MODELS = SHIPPED_FOLDER / "emotion"
-TUNING_FILE = SHIPPED_MODELS / "encoder" / "tuning.safetensors"
-"""The changes to the encoder that the shipped `whisper` models expect."""
+TUNING_FILES = {name: SHIPPED_MODELS / "tuning" / f"{name}.safetensors" for name in ("whisper", "acoustic")}
+"""What each shipped family's front end has learned: changes to the encoder, or the acoustic stem."""
 QUALITY_FILE = "quality.json"
 """Figures measured after training, by weights hash, since an ensemble has no file to hold its own."""
 

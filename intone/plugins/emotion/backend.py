@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from intone.audio import Samples
-from intone.audio.front_ends import FRONT_ENDS, FrontEnd, equal_length_batches, tuned_whisper
-from intone.plugins.emotion import TUNING_FILE
+from intone.audio.front_ends import FRONT_ENDS, TUNED_FRONT_ENDS, FrontEnd, equal_length_batches
+from intone.plugins.emotion import TUNING_FILES
 from intone.plugins.emotion.network import EmotionNetwork
 from intone.registry.contracts import ChunkScore
 from intone.registry.weights import WeightsFile
@@ -20,7 +19,8 @@ _BATCH = 64
 class RecurrentBackend:
     def __init__(self, files: Sequence[WeightsFile]) -> None:
         card = files[0].card
-        self.front_end = tuned_front_end(TUNING_FILE) if card.get("tuned") else FRONT_ENDS[card["features"]]
+        features = card["features"]
+        self.front_end = tuned_front_end(features) if card.get("tuned") else FRONT_ENDS[features]
         if any(file.card["feature_settings"] != self.front_end.settings for file in files):
             raise ValueError("It was trained on other feature settings. Train it again.")
         self._networks = [_load(file) for file in files]
@@ -41,10 +41,10 @@ class RecurrentBackend:
 
 
 @cache
-def tuned_front_end(path: Path) -> FrontEnd:
+def tuned_front_end(features: str) -> FrontEnd:
     """One for all the networks that read it, so that they share its features and its memory."""
-    file = WeightsFile.open(path)
-    return tuned_whisper(file.tensors(), file.hash)
+    file = WeightsFile.open(TUNING_FILES[features])
+    return TUNED_FRONT_ENDS[features](file.tensors(), file.hash)
 
 
 def _load(file: WeightsFile) -> EmotionNetwork:

@@ -1,9 +1,11 @@
 """Draws training batches from chunks of many lengths, without padding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import torch
 from torch import Tensor
+
+from intone.training.emotion.examples import Example
 
 SORTED_TOGETHER = 5
 """Batches are drawn this many at a time, and dealt out by length."""
@@ -23,6 +25,12 @@ def draw_batches(
         length = max(1, round(float(own.float().quantile(0.25)) / grain)) * grain
         skipped = ((own - length + 1).clamp(min=1) * torch.rand(size, 1)).long()
         yield batch, (skipped + torch.arange(length)) % own
+
+
+def take_steps(examples: Sequence[Example], batch: Tensor, steps: Tensor) -> Tensor:
+    """The features of a drawn batch: (size, length, width)."""
+    rows = zip(batch.tolist(), steps, strict=True)
+    return torch.stack([examples[index].features[row] for index, row in rows]).float()
 
 
 def mix_pairs(features: Tensor, targets: Tensor, alpha: float) -> tuple[Tensor, Tensor]:

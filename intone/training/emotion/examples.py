@@ -53,6 +53,11 @@ def balanced_weights(examples: Sequence[Example], shares: Mapping[str, float]) -
     return torch.tensor([shares.get(group[0], 1) / labels_in[group[0]] / sizes[group] for group in groups])
 
 
+def sample_steps(examples: Sequence[Example]) -> Tensor:
+    """The steps of up to a thousand of the examples, which are enough for a mean and a spread."""
+    return torch.cat([example.features for example in examples[:: 1 + len(examples) // 1000]]).float()
+
+
 def save_whole(content: object, path: Path) -> None:
     """Write a cache file, of which an interruption leaves no half."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, one_hot
 
-from intone.training.emotion.examples import Example
+from intone.training.emotion.examples import Example, sample_steps
 
 _MOST_DIMENSIONS = 768
 _RIDGE = 1.0
@@ -78,7 +78,7 @@ def adopt_probe(examples: Sequence[Example], slopes: Tensor, bias: Tensor) -> Pr
 def _standard_means(examples: Sequence[Example], *, by_chunk: bool) -> tuple[Tensor, Tensor, Tensor]:
     """Each example's mean features, less the centre and over the scale; then that centre and scale."""
     means = torch.stack([example.features.float().mean(0) for example in examples])
-    steps = torch.cat([example.features for example in examples[:: 1 + len(examples) // 1000]]).float()
+    steps = sample_steps(examples)
     centre = means.mean(0)
     scale = (torch.maximum(means.std(0), steps.std(0) / 3) if by_chunk else steps.std(0)).clamp(min=1e-3)
     return (means - centre) / scale, centre, scale

@@ -1,21 +1,24 @@
 """Retrains the emotion models that Intone ships, from the corpora whose licences allow it."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from intone.audio.front_ends import FrontEnd
 from intone.files.tables import read_table
-from intone.plugins.emotion import SHIPPED_MODELS, TUNING_FILE
+from intone.plugins.emotion import SHIPPED_MODELS, TUNING_FILES
+from intone.plugins.emotion.backend import tuned_front_end
 from intone.registry.emotion_names import CELLS
 from intone.registry.weights import WeightsFile
 from intone.training.emotion.corpora import Clip, read_corpus
-from intone.training.emotion.examples import balanced_weights, make_examples
+from intone.training.emotion.examples import Example, balanced_weights, make_examples
 from intone.training.emotion.fit import Recipe
+from intone.training.emotion.pooled import Votes
 from intone.training.emotion.splits import split_by_speaker
-from intone.training.emotion.train import RECIPES, train_family
+from intone.training.emotion.stem import FRAMES, train_stem
+from intone.training.emotion.train import train_family
 from intone.training.emotion.tune import SPECTROGRAM, mean_tuning, tune_encoder
 
 LABELS = ("angry", "happy", "neutral", "sad")
@@ -23,51 +26,75 @@ PLAIN_READING = {"speechocean762": "speechocean762", "Common Voice": "common-voi
 
 _TUNING_LABELS = (*LABELS, "disgusted", "fearful")
 _TUNING_RUNS, _TUNING_STEPS = 2, 2000
+_STEM_STEPS = 8000
 _TUNED_RECIPE = Recipe(disguises=2, epochs=6, learning_rate=1e-3, mixed=0.4, distilled=0.5, shortcut=0.5)
 _SHARES = {"CREMA-D": 1.0, "EmoDB": 0.1, "speechocean762": 0.08}
 _LICENCE = "MIT; its corpora are under ODbL, CC0 or CC BY 4.0"
 
-_train = partial(train_family, cells=tuple(CELLS), licence=_LICENCE, shares=_SHARES)
-
 
 def train_shipped(corpora: Path) -> None:
-    train_whisper(corpora, _save_tuning(_tuning_runs(corpora)))
-    train_acoustic(corpora)
+    """In this order, since the acoustic stem learns from the tuned encoder."""
+    tune_whisper(corpora)
+    train_cells(corpora, "whisper")
+    tune_acoustic(corpora)
+    train_cells(corpora, "acoustic")
 
 
-def train_whisper(corpora: Path, tuning: WeightsFile) -> None:
-    clips = shipped_clips(corpora, LABELS)
-    # Another seed, for disguises that the tuning has not met.
-    _train(clips, SHIPPED_MODELS / "whisper", features="whisper", recipe=_TUNED_RECIPE, seed=1, tuning=tuning)
-
-
-def train_acoustic(corpora: Path) -> None:
-    # These features cannot tell calm from a strange microphone, and only lose by trying.
-    clips = [clip for clip in shipped_clips(corpora, LABELS) if not clip.assumed]
-    _train(clips, SHIPPED_MODELS / "acoustic", features="acoustic", recipe=RECIPES["acoustic"])
-
-
-def _save_tuning(runs: Sequence[dict[str, Tensor]]) -> WeightsFile:
-    tuning = mean_tuning(runs)
-    tuning |= {name: tuning[name][..., : len(LABELS)] for name in ("slopes", "bias")}
-    card = {"labels": LABELS, "corpora": list(_SHARES), "licence": _LICENCE}
-    return WeightsFile.save(TUNING_FILE, tuning, card, trained_on=())
-
-
-def _tuning_runs(corpora: Path) -> list[dict[str, Tensor]]:
-    clips = [clip for clip in shipped_clips(corpora, _TUNING_LABELS) if clip.split == "train"]
-    examples = make_examples(clips, SPECTROGRAM, disguises=5, seed=0)
-    # Emotions that are not offered count for half, and two draws in five are of a clip as it is.
-    weights = balanced_weights(examples, _SHARES) * torch.tensor(
-        [(1 if each.clip.label in LABELS else 0.5) * (0.3 if each.disguised else 1) for each in examples]
-    )
-    columns = [f"votes_{label}" for label in _TUNING_LABELS]
-    rows = read_table(corpora / "crema-d" / "manifest.csv", required=("path", *columns)).rows
-    votes = {row.path(): [float(row[column]) for column in columns] for row in rows}
-    return [
+def tune_whisper(corpora: Path) -> None:
+    examples = _tuning_examples(corpora, SPECTROGRAM)
+    weights, votes = _tuning_weights(examples), _votes(corpora)
+    runs = [
         tune_encoder(examples, weights, _TUNING_LABELS, votes, steps=_TUNING_STEPS, seed=seed)
         for seed in range(_TUNING_RUNS)
     ]
+    _save_tuning("whisper", mean_tuning(runs))
+
+
+def tune_acoustic(corpora: Path) -> None:
+    examples, teacher = (_tuning_examples(corpora, each) for each in (FRAMES, tuned_front_end("whisper")))
+    weights, votes = _tuning_weights(examples), _votes(corpora)
+    _save_tuning("acoustic", train_stem(examples, teacher, weights, _TUNING_LABELS, votes, steps=_STEM_STEPS))
+
+
+def train_cells(corpora: Path, features: str) -> None:
+    # Acoustic features cannot tell calm from a strange microphone, and only lose by trying.
+    clips = [clip for clip in shipped_clips(corpora, LABELS) if features == "whisper" or not clip.assumed]
+    train_family(
+        clips,
+        SHIPPED_MODELS / features,
+        features=features,
+        cells=tuple(CELLS),
+        recipe=_TUNED_RECIPE,
+        licence=_LICENCE,
+        seed=1,  # For disguises that the tuning has not met.
+        shares=_SHARES,
+        tuned=True,
+    )
+
+
+def _save_tuning(features: str, tuning: dict[str, Tensor]) -> None:
+    offered = {name: tuning[name][..., : len(LABELS)] for name in ("slopes", "bias")}
+    card = {"labels": LABELS, "corpora": list(_SHARES), "licence": _LICENCE}
+    WeightsFile.save(TUNING_FILES[features], tuning | offered, card, trained_on=())
+    tuned_front_end.cache_clear()
+
+
+def _tuning_examples(corpora: Path, front_end: FrontEnd) -> list[Example]:
+    clips = [clip for clip in shipped_clips(corpora, _TUNING_LABELS) if clip.split == "train"]
+    return make_examples(clips, front_end, disguises=5, seed=0)
+
+
+def _tuning_weights(examples: Sequence[Example]) -> Tensor:
+    """Emotions that are not offered count for half, and two draws in five are of a clip as it is."""
+    return balanced_weights(examples, _SHARES) * torch.tensor(
+        [(1 if each.clip.label in LABELS else 0.5) * (0.3 if each.disguised else 1) for each in examples]
+    )
+
+
+def _votes(corpora: Path) -> Votes:
+    columns = [f"votes_{label}" for label in _TUNING_LABELS]
+    rows = read_table(corpora / "crema-d" / "manifest.csv", required=("path", *columns)).rows
+    return {row.path(): [float(row[column]) for column in columns] for row in rows}
 
 
 def shipped_clips(corpora: Path, labels: Sequence[str]) -> list[Clip]:

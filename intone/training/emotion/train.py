@@ -10,7 +10,7 @@ import torch
 from intone.audio.front_ends import FRONT_ENDS
 from intone.errors import InputError
 from intone.folders import cache_folder, models_folder
-from intone.plugins.emotion import SHIPPED_MODELS
+from intone.plugins.emotion import SHIPPED_MODELS, TUNING_FILES
 from intone.plugins.emotion.backend import tuned_front_end
 from intone.registry.discovery import installed_registry
 from intone.registry.emotion_names import CELLS, DEFAULT_FEATURES, split_name
@@ -97,26 +97,26 @@ def train_family(
     licence: str,
     seed: int = 0,
     shares: Mapping[str, float] | None = None,
-    tuning: WeightsFile | None = None,
+    tuned: bool = False,
 ) -> list[WeightsFile]:
     """Write `<family>-<cell>.safetensors` for each cell.
 
-    `shares` says how much each corpus counts. With a `tuning`, the networks read the encoder as it changes
-    it, and lean on its linear model.
+    `shares` says how much each corpus counts. If `tuned`, the networks read the shipped tuning of the
+    front end, and lean on its linear model.
     """
     training, validation = (
         [clip for clip in clips if clip.split == split] for split in ("train", "validation")
     )
     labels = sorted({clip.label for clip in clips})
     _check_enough(training, validation, labels)
-    front_end = tuned_front_end(tuning.path) if tuning else FRONT_ENDS[features]
+    front_end = tuned_front_end(features) if tuned else FRONT_ENDS[features]
     examples = make_examples(training, front_end, disguises=recipe.disguises, seed=seed)
     held_out = make_examples(validation, front_end, disguises=0, seed=seed)
     _check_enough([example.clip for example in examples], [example.clip for example in held_out], labels)
     targets = torch.tensor([labels.index(example.clip.label) for example in examples])
     weights = balanced_weights(examples, shares or {})
-    if tuning:
-        tensors = tuning.tensors()
+    if tuned:
+        tensors = WeightsFile.open(TUNING_FILES[features]).tensors()
         probe = adopt_probe(examples, tensors["slopes"], tensors["bias"])
     else:
         probe = fit_probe(examples, targets, weights, shrink=recipe.shrunk)
@@ -131,7 +131,7 @@ def train_family(
             "cell": cell,
             "labels": labels,
             "features": features,
-            "tuned": tuning is not None,
+            "tuned": tuned,
             "feature_settings": front_end.settings,
             "corpora": list(dict.fromkeys(clip.corpus for clip in training)),
             "licence": licence,
