@@ -15,7 +15,7 @@ from intone.audio.tuned_encoder import apply_tuning, top_states
 
 # Chunks are cut to whole tenths of a second, so that many have one length and can share a batch unpadded.
 _GRAIN = SAMPLE_RATE // 10
-_BATCH = 7
+_BATCH = 10
 _WHISPER_LAYERS = (1, 2, 3, 4)
 
 
