@@ -123,7 +123,7 @@ def test_the_timeline_follows_a_change_of_emotion_across_a_pause(corpus_rows, sa
 
 
 def test_every_shipped_model_knows_the_emotions_of_unseen_actors(unseen_actors, manifest):
-    least = {"whisper": 0.76, "acoustic": 0.55}
+    least = {"whisper": 0.76, "acoustic": 0.68}
     report = evaluate_emotion(manifest(unseen_actors), models=[f"{f}-{m}" for f in least for m in MODELS])
     for row in report.figures:
         assert row.ua.value >= least[row.model.split("-")[0]], row.model

@@ -57,7 +57,7 @@ def tune_acoustic(corpora: Path) -> None:
 
 
 def train_cells(corpora: Path, features: str) -> None:
-    # Acoustic features cannot tell calm from a strange microphone, and only lose by trying.
+    # The acoustic cells get no plain reading, and so no leaning to neutral.
     clips = [clip for clip in shipped_clips(corpora, LABELS) if features == "whisper" or not clip.assumed]
     train_family(
         clips,
