@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from intone.audio import SAMPLE_RATE
+from intone.audio.mel import mel_filters
 
 FFT_SIZE = 512
 HOP = 320
@@ -31,7 +32,7 @@ def frame_features(samples: Tensor) -> dict[str, Tensor]:
     frames = functional.pad(samples, (FFT_SIZE // 2,) * 2).unfold(1, FFT_SIZE, HOP)[:, :-1]
     spectrum = torch.fft.rfft(frames * torch.hann_window(FFT_SIZE))
     power = (spectrum.real.square() + spectrum.imag.square()).clamp(min=_TINY)
-    mel = 10 * (power @ _mel_filters()).clamp(min=_TINY).log10()
+    mel = 10 * (power @ mel_filters(MEL_BANDS, FFT_SIZE)).clamp(min=_TINY).log10()
     mel = torch.maximum(mel, mel.amax((1, 2), keepdim=True) - 80)
     chroma = power @ _chroma_filters()
     magnitude = power.sqrt()
@@ -51,17 +52,6 @@ def frame_features(samples: Tensor) -> dict[str, Tensor]:
         "chroma": chroma / chroma.amax(2, keepdim=True),
         **{name: values[..., None] for name, values in one_per_frame.items()},
     }
-
-
-@cache
-def _mel_filters() -> Tensor:
-    """Triangles of equal area on Slaney's scale: 15 even steps to 1 kHz, then 27 to each factor of 6.4."""
-    top = 15 + 27 * float(torch.log(_FREQUENCIES[-1] / 1000) / torch.log(torch.tensor(6.4)))
-    mels = torch.linspace(0, top, MEL_BANDS + 2)
-    low, peak, high = (1000 * torch.where(mels < 15, mels / 15, 6.4 ** ((mels - 15) / 27))).unfold(0, 3, 1).T
-    hertz = _FREQUENCIES[:, None]
-    triangles = torch.minimum((hertz - low) / (peak - low), (high - hertz) / (high - peak)).clamp(min=0)
-    return triangles * 2 / (high - low)
 
 
 @cache

@@ -4,7 +4,6 @@ It runs on a clip's own length, not padded to 30 seconds, and only as deep as th
 """
 
 import copy
-import json
 import threading
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -17,47 +16,52 @@ from torch import Tensor
 from torch.nn import functional
 
 from intone.audio import SAMPLE_RATE
+from intone.audio.convolution import as_matrix, in_threes
 from intone.audio.device import Linear, best_device, fastest_dtype
 from intone.audio.download import fetch_model_file
+from intone.audio.mel import mel_filters
 
 REPOSITORY = "openai/whisper-base"
 WIDTH = 512
 MEL_HOP = 160
 FRAMES_PER_SECOND = SAMPLE_RATE // MEL_HOP // 2
 
-_HEADS = 8
+_HEAD_WIDTH = 64
 _FFT_SIZE = 400
 _FEW_FRAMES = 150
-"""Up to here, plain products in bfloat16 outrun torch's fused attention."""
+"""Up to here, a processor's plain products in bfloat16 outrun torch's fused attention."""
 _PREFIX = "model.encoder."
 _gelu = torch.ops.aten.gelu_
 _loading = threading.Lock()
 
 
 class Encoder:
-    def __init__(self, weights_file: Path, preprocessor_file: Path) -> None:
+    """The encoder of a Whisper of any size."""
+
+    def __init__(self, weights_file: Path) -> None:
         self.device, self.dtype = best_device(), fastest_dtype()
-        self._mel_filters = torch.tensor(json.loads(preprocessor_file.read_bytes())["mel_filters"])
-        self._window = torch.hann_window(_FFT_SIZE)
         with safe_open(weights_file, "pt") as file:
             self._weights = {
                 name.removeprefix(_PREFIX): file.get_tensor(name).to(self.device, self.dtype, copy=True)
                 for name in file.keys()  # noqa: SIM118 (not a dict)
                 if name.startswith(_PREFIX)
             }
-        # As linear maps of three frames, the convolutions are faster.
+        self.width, bands, _ = self._weights["conv1.weight"].shape
+        self._mel_filters = mel_filters(bands, _FFT_SIZE).T
         for name in ("conv1.weight", "conv2.weight"):
-            self._weights[name] = self._weights[name].mT.flatten(1)
+            self._weights[name] = as_matrix(self._weights[name])
         self._stand_ins: Mapping[str, Linear] = {}
 
     def log_mel(self, samples: Tensor) -> Tensor:
-        """Whisper's spectrogram: (..., samples) to (..., 80, samples // MEL_HOP)."""
-        spectrum = torch.stft(samples, _FFT_SIZE, MEL_HOP, window=self._window, return_complex=True)[..., :-1]
-        mel = (self._mel_filters @ (spectrum.real.square() + spectrum.imag.square())).clamp(min=1e-10).log10()
+        """Whisper's spectrogram: (..., samples) to (..., bands, samples // MEL_HOP)."""
+        window = torch.hann_window(_FFT_SIZE, device=samples.device)
+        spectrum = torch.stft(samples, _FFT_SIZE, MEL_HOP, window=window, return_complex=True)[..., :-1]
+        power = spectrum.real.square() + spectrum.imag.square()
+        mel = (self._mel_filters.to(power.device) @ power).clamp(min=1e-10).log10()
         return (torch.maximum(mel, mel.amax((-2, -1), keepdim=True) - 8) + 4) / 4
 
     def matrices(self, layers: range) -> dict[str, tuple[Tensor, Tensor | None]]:
-        """The weight and bias of each linear map in `layers` (1 to 6)."""
+        """The weight and bias of each linear map in `layers`, counted from 1."""
         prefixes = tuple(f"layers.{layer - 1}." for layer in layers)
         names = (key.removesuffix(".weight") for key, weight in self._weights.items() if weight.dim() == 2)
         return {name: self._pair(name) for name in names if name.startswith(prefixes)}
@@ -71,13 +75,13 @@ class Encoder:
     def hidden_states(
         self, mel: Tensor, layers: Sequence[int], *, halved_after: Sequence[int] = ()
     ) -> Tensor:
-        """The outputs of `layers` (1 to 6) for spectrograms of up to 30 seconds.
+        """The outputs of `layers`, counted from 1, for spectrograms of up to 30 seconds.
 
-        (batch, 80, mel frames) to (batch, ceil(mel frames / 2), len(layers), WIDTH), in `self.dtype`.
+        (batch, bands, mel frames) to (batch, ceil(mel frames / 2), len(layers), width), in `self.dtype`.
         Pairs of frames merge after each layer in `halved_after`, which must come before all of `layers`.
         """
-        state = self._convolve(mel.to(self.device, self.dtype).mT, "conv1", stride=1)
-        state = self._convolve(state, "conv2", stride=2)
+        state = _gelu(self._linear(in_threes(mel.to(self.device, self.dtype).mT, stride=1), "conv1"))
+        state = _gelu(self._linear(in_threes(state, stride=2), "conv2"))
         state += self._weights["embed_positions.weight"][: state.shape[1]]
         outputs = {}
         for index in range(max(layers)):
@@ -92,25 +96,22 @@ class Encoder:
                 outputs[index + 1] = state
         return torch.stack([outputs[layer] for layer in layers], dim=2)
 
-    def _convolve(self, state: Tensor, name: str, *, stride: int) -> Tensor:
-        width = state.shape[2]
-        threes = functional.pad(state, (0, 0, 1, 1)).flatten(1).unfold(1, 3 * width, stride * width)
-        return _gelu(self._linear(threes.contiguous(), name))
-
     def _attend(self, state: Tensor, layer: str) -> Tensor:
         normed = self._norm(state, f"{layer}.self_attn_layer_norm")
         query, key, value = (
-            self._linear(normed, f"{layer}.self_attn.{part}_proj").unflatten(2, (_HEADS, -1)).transpose(1, 2)
+            self._linear(normed, f"{layer}.self_attn.{part}_proj")
+            .unflatten(2, (-1, _HEAD_WIDTH))
+            .transpose(1, 2)
             for part in "qkv"
         )
-        if self.dtype == torch.bfloat16 and state.shape[1] <= _FEW_FRAMES:
+        if state.is_cpu and self.dtype == torch.bfloat16 and state.shape[1] <= _FEW_FRAMES:
             attended = (query * query.shape[3] ** -0.5 @ key.mT).softmax(3) @ value
         else:
             attended = functional.scaled_dot_product_attention(query, key, value)
         return self._linear(attended.transpose(1, 2).flatten(2), f"{layer}.self_attn.out_proj")
 
     def _norm(self, state: Tensor, name: str) -> Tensor:
-        return functional.layer_norm(state, (WIDTH,), *self._pair(name))
+        return functional.layer_norm(state, (self.width,), *self._pair(name))
 
     def _linear(self, state: Tensor, name: str) -> Tensor:
         stand_in = self._stand_ins.get(name)
@@ -139,7 +140,4 @@ def shared_encoder() -> Encoder:
 
 @cache
 def _load() -> Encoder:
-    return Encoder(
-        fetch_model_file(REPOSITORY, "model.safetensors"),
-        fetch_model_file(REPOSITORY, "preprocessor_config.json"),
-    )
+    return Encoder(fetch_model_file(REPOSITORY, "model.safetensors"))

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from intone.audio import Samples
+from intone.audio.convolution import as_matrix, in_threes
 
 FRAME = 512
 
@@ -32,14 +33,12 @@ def speech_probabilities(samples: Samples) -> Samples:
 
 
 def _encode(frames: Tensor, weights: dict[str, Tensor]) -> Tensor:
-    """The convolutions are matrix products here, which on rows this short are twice as fast."""
     windows = functional.pad(frames, (0, _CONTEXT), "reflect").unfold(1, _FFT_SIZE, _FFT_SIZE // 2)
     # Silero's first filters are a windowed Fourier transform, of which the first row is the window itself.
     spectrum = torch.fft.rfft(windows * weights["stft_conv.weight"][0, 0])
     state = (spectrum.real.square() + spectrum.imag.square()).sqrt_()
     for name, stride in _STRIDES.items():
-        neighbours = functional.pad(state, (0, 0, 1, 1)).unfold(1, 3, stride).flatten(2)
-        state = functional.linear(neighbours, weights[f"{name}.weight"].flatten(1), weights[f"{name}.bias"])
+        state = functional.linear(in_threes(state, stride=stride), weights[name], weights[f"{name}.bias"])
         state.relu_()
     return state[:, 0]
 
@@ -49,6 +48,7 @@ def _model() -> tuple[dict[str, Tensor], nn.LSTM]:
     # Importing silero_vad would limit torch to one thread, so only its weights are used.
     path = distribution("silero-vad").locate_file("silero_vad/data/silero_vad_16k.safetensors")
     weights = load_file(str(path))
+    weights |= {name: as_matrix(weights[f"{name}.weight"]) for name in _STRIDES}
     recurrence = nn.LSTM(128, 128, device="meta")
     names = {name: f"lstm_cell.{name.removesuffix('_l0')}" for name in recurrence.state_dict()}
     recurrence.load_state_dict({name: weights[theirs] for name, theirs in names.items()}, assign=True)
