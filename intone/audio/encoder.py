@@ -47,17 +47,17 @@ class Encoder:
                 if name.startswith(_PREFIX)
             }
         self.width, bands, _ = self._weights["conv1.weight"].shape
-        self._mel_filters = mel_filters(bands, _FFT_SIZE).T
+        self._mel_filters = mel_filters(bands, _FFT_SIZE).T.to(self.device)
+        self._window = torch.hann_window(_FFT_SIZE, device=self.device)
         for name in ("conv1.weight", "conv2.weight"):
             self._weights[name] = as_matrix(self._weights[name])
         self._stand_ins: Mapping[str, Linear] = {}
 
     def log_mel(self, samples: Tensor) -> Tensor:
         """Whisper's spectrogram: (..., samples) to (..., bands, samples // MEL_HOP)."""
-        window = torch.hann_window(_FFT_SIZE, device=samples.device)
-        spectrum = torch.stft(samples, _FFT_SIZE, MEL_HOP, window=window, return_complex=True)[..., :-1]
-        power = spectrum.real.square() + spectrum.imag.square()
-        mel = (self._mel_filters.to(power.device) @ power).clamp(min=1e-10).log10()
+        samples = samples.to(self.device)
+        spectrum = torch.stft(samples, _FFT_SIZE, MEL_HOP, window=self._window, return_complex=True)[..., :-1]
+        mel = (self._mel_filters @ (spectrum.real.square() + spectrum.imag.square())).clamp(min=1e-10).log10()
         return (torch.maximum(mel, mel.amax((-2, -1), keepdim=True) - 8) + 4) / 4
 
     def matrices(self, layers: range) -> dict[str, tuple[Tensor, Tensor | None]]:
@@ -80,7 +80,7 @@ class Encoder:
         (batch, bands, mel frames) to (batch, ceil(mel frames / 2), len(layers), width), in `self.dtype`.
         Pairs of frames merge after each layer in `halved_after`, which must come before all of `layers`.
         """
-        state = _gelu(self._linear(in_threes(mel.to(self.device, self.dtype).mT, stride=1), "conv1"))
+        state = _gelu(self._linear(in_threes(mel.to(self.dtype).mT, stride=1), "conv1"))
         state = _gelu(self._linear(in_threes(state, stride=2), "conv2"))
         state += self._weights["embed_positions.weight"][: state.shape[1]]
         outputs = {}

@@ -1,6 +1,8 @@
 """Runs the app until it is stopped."""
 
+import ctypes
 import os
+import platform
 import socket
 import threading
 import webbrowser
@@ -17,6 +19,7 @@ from intone.ui.server import create_app
 
 DEFAULT_PORT = 7860
 _PORTS_TRIED = 20
+_M_ARENA_MAX = -8
 _SPACE_PROXIES = "127.0.0.0/8,10.0.0.0/8,100.64.0.0/10,172.16.0.0/12,192.168.0.0/16"
 
 
@@ -34,6 +37,7 @@ def serve(
         # Or every visitor would have the address, and so share the limits, of Hugging Face's proxy.
         os.environ.setdefault("FORWARDED_ALLOW_IPS", _SPACE_PROXIES)
     host = host or "127.0.0.1"
+    _share_freed_memory()
     start_logging()
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
@@ -61,6 +65,12 @@ def serve(
             uvicorn.Server(config).run([listener])
         finally:
             store.close()
+
+
+def _share_freed_memory() -> None:
+    """By default glibc keeps what each thread frees for that thread, so a busy server grows and grows."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

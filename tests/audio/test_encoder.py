@@ -20,7 +20,7 @@ def test_the_encoder_matches_transformers():
         expected = WhisperModel.from_pretrained(REPOSITORY).encoder(mel, output_hidden_states=True)
     encoder = shared_encoder()
     ours = encoder.log_mel(torch.from_numpy(samples)[None])
-    assert torch.allclose(ours, mel, atol=1e-3)
+    assert torch.allclose(ours.cpu(), mel, atol=1e-3)
     state = encoder.hidden_states(ours, [5])[:, :, 0].float().cpu()
     # The encoder may run in 16 bits.
     assert (state - expected.hidden_states[5]).norm() < 0.05 * expected.hidden_states[5].norm()
