@@ -1,9 +1,11 @@
+import gc
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 import httpx
 import pytest
+from gradio.state_holder import SessionState
 from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 
@@ -34,6 +36,15 @@ def test_the_api_marks_a_reading(client, examples):
     answer = client.predict(handle_file(example.path), example.text, fluency_weight=0, api_name="/read")
     assert answer["total"] == pytest.approx(answer["accuracy"], abs=0.1)
     assert any(word["status"] == "correct" for word in answer["words"])
+
+
+def test_a_visitors_session_does_not_hold_on_to_their_result(client, examples):
+    example = examples["reading"]
+    client.predict(handle_file(example.path), example.text, api_name="/read")
+    sessions = [each for each in gc.get_objects() if type(each) is SessionState]
+    assert sessions
+    kept = str([list(session.components) for session in sessions])
+    assert "correct_per_minute" not in kept
 
 
 def test_a_bad_file_gets_a_sentence(client, tmp_path):

@@ -39,6 +39,13 @@ _NEEDED = re.compile(
 
 
 class _Blocks(gr.Blocks):
+    async def process_api(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return await super().process_api(*arguments, **options)
+        finally:
+            # Gradio would keep 10,000 visitors' last inputs and results, for deep links that are not served.
+            options["state"].config_values.clear()
+
     async def preprocess_data(self, block_fn: Any, inputs: list[Any], *arguments: Any, **options: Any) -> Any:
         # Gradio would download a file that is given as a URL, for any input and before any handler runs.
         traverse(inputs, _refuse_url, is_file_obj)
