@@ -80,7 +80,7 @@ class Encoder:
         (batch, bands, mel frames) to (batch, ceil(mel frames / 2), len(layers), width), in `self.dtype`.
         Pairs of frames merge after each layer in `halved_after`, which must come before all of `layers`.
         """
-        state = _gelu(self._linear(in_threes(mel.to(self.dtype).mT, stride=1), "conv1"))
+        state = _gelu(self._linear(in_threes(mel.to(self.device, self.dtype).mT, stride=1), "conv1"))
         state = _gelu(self._linear(in_threes(state, stride=2), "conv2"))
         state += self._weights["embed_positions.weight"][: state.shape[1]]
         outputs = {}

@@ -13,6 +13,7 @@ from tqdm import trange
 from intone.audio.device import best_device
 from intone.plugins.emotion.network import EmotionNetwork
 from intone.training.emotion.batches import SORTED_TOGETHER, draw_batches, mix_pairs
+from intone.training.emotion.descent import Descent
 from intone.training.emotion.examples import Example, save_whole
 from intone.training.emotion.probe import Probe
 
@@ -76,24 +77,18 @@ def fit_network(lesson: Lesson, cell: str, *, seed: int, checkpoint: Path) -> Em
     recipe, probe, device = lesson.recipe, lesson.probe, best_device()
     torch.manual_seed(seed)
     network = EmotionNetwork(cell, probe.basis.shape[1], probe.probabilities.shape[1]).to(device)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, recipe.learning_rate, total_steps=recipe.epochs * lesson.batches_per_epoch, pct_start=0.15
-    )
-    parts: tuple[Any, ...] = (network, optimiser, schedule)
+    steps = recipe.epochs * lesson.batches_per_epoch
+    descent = Descent([network], learning_rate=recipe.learning_rate, steps=steps, rising=0.15)
+    parts: tuple[Any, ...] = (network, descent.optimiser, descent.schedule)
     if checkpoint.exists():
         for part, state in zip(parts, torch.load(checkpoint, map_location=device), strict=True):
             part.load_state_dict(state)
-    done = schedule.last_epoch // lesson.batches_per_epoch
+    done = descent.schedule.last_epoch // lesson.batches_per_epoch
     for epoch in trange(done, recipe.epochs, initial=done, total=recipe.epochs, desc=cell, unit="epoch"):
         torch.manual_seed(seed * 100_000 + epoch)
         for features, targets in lesson.batches():
             logits, _ = network(features.to(device))
-            optimiser.zero_grad()
-            functional.cross_entropy(logits, targets.to(device), label_smoothing=0.03).backward()
-            nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            optimiser.step()
-            schedule.step()
+            descent.step(functional.cross_entropy(logits, targets.to(device), label_smoothing=0.03))
         save_whole([part.state_dict() for part in parts], checkpoint)
     return _with_probe(network.cpu().eval(), probe, recipe.shortcut)
 

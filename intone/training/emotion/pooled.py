@@ -1,12 +1,11 @@
 """Trains a front end to tell emotions by the mean of its steps, through a linear model."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from tqdm import tqdm
 
 from intone.training.emotion.examples import Example
 
@@ -49,18 +48,3 @@ class PooledLoss(nn.Module):
         assert self.norm.running_mean is not None and self.norm.running_var is not None
         slopes = (self.head.weight.chunk(2)[0] / (self.norm.running_var + self.norm.eps).sqrt()).T
         return {"slopes": slopes, "bias": self.head.bias.chunk(2)[0] - self.norm.running_mean @ slopes}
-
-
-def descend(
-    losses: Iterator[Tensor], modules: Iterable[nn.Module], *, learning_rate: float, steps: int, title: str
-) -> None:
-    """Take one step down each of `losses`, which must be computed only as they are asked for."""
-    parameters = list(nn.ModuleList(modules).parameters())
-    optimiser = torch.optim.AdamW(parameters, weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, learning_rate, total_steps=steps, pct_start=0.1)
-    for loss in tqdm(losses, title, steps):
-        optimiser.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(parameters, 1.0)
-        optimiser.step()
-        schedule.step()

@@ -1,18 +1,20 @@
 """Trains the acoustic stem on the labels, and to imitate the tuned encoder's states at every step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from tqdm import tqdm
 
 from intone.audio.acoustic import MEL_BANDS, joined_frames
 from intone.audio.acoustic_stem import FRAMES_PER_STEP, STEM_WIDTH, Stem
 from intone.audio.device import best_device
 from intone.audio.front_ends import FrontEnd
 from intone.training.emotion.batches import draw_batches, take_steps
+from intone.training.emotion.descent import Descent
 from intone.training.emotion.examples import Example, sample_steps
-from intone.training.emotion.pooled import PooledLoss, Votes, descend
+from intone.training.emotion.pooled import PooledLoss, Votes
 
 FRAMES = FrontEnd(joined_frames, "mel, MFCC, chroma, ZCR, RMS and spectral shape, 50 frames a second")
 
@@ -48,16 +50,15 @@ def train_stem(
     pooled = PooledLoss(STEM_WIDTH, examples, labels, votes)
     imitate = nn.Linear(STEM_WIDTH, len(centre), device=device)
     lengths = torch.tensor([len(example.features) // FRAMES_PER_STEP for example in examples])
-
-    def losses() -> Iterator[Tensor]:
-        for batch, taken in draw_batches(weights, lengths, size=_BATCH, count=steps, grain=4):
-            frames = (FRAMES_PER_STEP * taken[..., None] + torch.arange(FRAMES_PER_STEP)).flatten(1)
-            states = stem(take_steps(examples, batch, frames).to(device))
-            wanted = ((take_steps(teacher, batch, taken) - centre) / spread).to(device)
-            gap = functional.mse_loss(imitate(states), wanted).cpu()
-            yield pooled(states, batch) + _IMITATION_WEIGHT * gap
-
-    descend(losses(), (stem, pooled, imitate), learning_rate=_LEARNING_RATE, steps=steps, title="Stem")
+    descent = Descent((stem, pooled, imitate), learning_rate=_LEARNING_RATE, steps=steps)
+    for batch, taken in tqdm(
+        draw_batches(weights, lengths, size=_BATCH, count=steps, grain=4), "Stem", steps
+    ):
+        frames = (FRAMES_PER_STEP * taken[..., None] + torch.arange(FRAMES_PER_STEP)).flatten(1)
+        states = stem(take_steps(examples, batch, frames).to(device))
+        wanted = ((take_steps(teacher, batch, taken) - centre) / spread).to(device)
+        gap = functional.mse_loss(imitate(states), wanted).cpu()
+        descent.step(pooled(states, batch) + _IMITATION_WEIGHT * gap)
     return stem.cpu().state_dict() | pooled.linear_model()
 
 

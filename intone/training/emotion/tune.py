@@ -6,15 +6,17 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from tqdm import tqdm
 
 from intone.audio.encoder import WIDTH, shared_encoder
 from intone.audio.front_ends import FrontEnd
 from intone.audio.tuned_encoder import DEPTH, top_states
 from intone.training.emotion.batches import draw_batches, take_steps
+from intone.training.emotion.descent import Descent
 from intone.training.emotion.examples import Example
-from intone.training.emotion.pooled import PooledLoss, Votes, descend
+from intone.training.emotion.pooled import PooledLoss, Votes
 
-SPECTROGRAM = FrontEnd(lambda samples: shared_encoder().log_mel(samples).mT, "Whisper's spectrogram")
+SPECTROGRAM = FrontEnd(lambda samples: shared_encoder().log_mel(samples).mT.cpu(), "Whisper's spectrogram")
 
 _TUNED_LAYERS = range(2, DEPTH + 1)
 _RANK = 32
@@ -49,8 +51,9 @@ def tune_encoder(
         {name: partial(change, *matrices[name]) for name, change in changes.items()}
     )
     pooled = PooledLoss(2 * WIDTH, examples, labels, votes)
-    losses = (pooled(top_states(encoder, mel.mT), batch) for batch, mel in _batches(examples, weights, steps))
-    descend(losses, (pooled, *changes.values()), learning_rate=_LEARNING_RATE, steps=steps, title="Tuning")
+    descent = Descent((pooled, *changes.values()), learning_rate=_LEARNING_RATE, steps=steps)
+    for batch, mel in tqdm(_batches(examples, weights, steps), "Tuning", steps):
+        descent.step(pooled(top_states(encoder, mel.mT), batch))
     tuning = pooled.linear_model()
     for name, change in changes.items():
         tuning |= {f"{name}.up": change.up, f"{name}.down": change.down}
