@@ -26,18 +26,17 @@ WIDTH = 512
 MEL_HOP = 160
 FRAMES_PER_SECOND = SAMPLE_RATE // MEL_HOP // 2
 
-_HEAD_WIDTH = 64
+_HEADS = 8
+_MEL_BANDS = 80
 _FFT_SIZE = 400
 _FEW_FRAMES = 150
-"""Up to here, a processor's plain products in bfloat16 outrun torch's fused attention."""
+"""Up to here, plain products in bfloat16 outrun torch's fused attention."""
 _PREFIX = "model.encoder."
 _gelu = torch.ops.aten.gelu_
 _loading = threading.Lock()
 
 
 class Encoder:
-    """The encoder of a Whisper of any size."""
-
     def __init__(self, weights_file: Path) -> None:
         self.device, self.dtype = best_device(), fastest_dtype()
         with safe_open(weights_file, "pt") as file:
@@ -46,22 +45,21 @@ class Encoder:
                 for name in file.keys()  # noqa: SIM118 (not a dict)
                 if name.startswith(_PREFIX)
             }
-        self.width, bands, _ = self._weights["conv1.weight"].shape
-        self._mel_filters = mel_filters(bands, _FFT_SIZE).T.to(self.device)
+        self._mel_filters = mel_filters(_MEL_BANDS, _FFT_SIZE).T.to(self.device)
         self._window = torch.hann_window(_FFT_SIZE, device=self.device)
         for name in ("conv1.weight", "conv2.weight"):
             self._weights[name] = as_matrix(self._weights[name])
         self._stand_ins: Mapping[str, Linear] = {}
 
     def log_mel(self, samples: Tensor) -> Tensor:
-        """Whisper's spectrogram: (..., samples) to (..., bands, samples // MEL_HOP)."""
+        """Whisper's spectrogram: (..., samples) to (..., 80, samples // MEL_HOP)."""
         samples = samples.to(self.device)
         spectrum = torch.stft(samples, _FFT_SIZE, MEL_HOP, window=self._window, return_complex=True)[..., :-1]
         mel = (self._mel_filters @ (spectrum.real.square() + spectrum.imag.square())).clamp(min=1e-10).log10()
         return (torch.maximum(mel, mel.amax((-2, -1), keepdim=True) - 8) + 4) / 4
 
     def matrices(self, layers: range) -> dict[str, tuple[Tensor, Tensor | None]]:
-        """The weight and bias of each linear map in `layers`, counted from 1."""
+        """The weight and bias of each linear map in `layers` (1 to 6)."""
         prefixes = tuple(f"layers.{layer - 1}." for layer in layers)
         names = (key.removesuffix(".weight") for key, weight in self._weights.items() if weight.dim() == 2)
         return {name: self._pair(name) for name in names if name.startswith(prefixes)}
@@ -75,9 +73,9 @@ class Encoder:
     def hidden_states(
         self, mel: Tensor, layers: Sequence[int], *, halved_after: Sequence[int] = ()
     ) -> Tensor:
-        """The outputs of `layers`, counted from 1, for spectrograms of up to 30 seconds.
+        """The outputs of `layers` (1 to 6) for spectrograms of up to 30 seconds.
 
-        (batch, bands, mel frames) to (batch, ceil(mel frames / 2), len(layers), width), in `self.dtype`.
+        (batch, 80, mel frames) to (batch, ceil(mel frames / 2), len(layers), WIDTH), in `self.dtype`.
         Pairs of frames merge after each layer in `halved_after`, which must come before all of `layers`.
         """
         state = _gelu(self._linear(in_threes(mel.to(self.device, self.dtype).mT, stride=1), "conv1"))
@@ -99,19 +97,17 @@ class Encoder:
     def _attend(self, state: Tensor, layer: str) -> Tensor:
         normed = self._norm(state, f"{layer}.self_attn_layer_norm")
         query, key, value = (
-            self._linear(normed, f"{layer}.self_attn.{part}_proj")
-            .unflatten(2, (-1, _HEAD_WIDTH))
-            .transpose(1, 2)
+            self._linear(normed, f"{layer}.self_attn.{part}_proj").unflatten(2, (_HEADS, -1)).transpose(1, 2)
             for part in "qkv"
         )
-        if state.is_cpu and self.dtype == torch.bfloat16 and state.shape[1] <= _FEW_FRAMES:
+        if self.dtype == torch.bfloat16 and state.shape[1] <= _FEW_FRAMES:
             attended = (query * query.shape[3] ** -0.5 @ key.mT).softmax(3) @ value
         else:
             attended = functional.scaled_dot_product_attention(query, key, value)
         return self._linear(attended.transpose(1, 2).flatten(2), f"{layer}.self_attn.out_proj")
 
     def _norm(self, state: Tensor, name: str) -> Tensor:
-        return functional.layer_norm(state, (self.width,), *self._pair(name))
+        return functional.layer_norm(state, (WIDTH,), *self._pair(name))
 
     def _linear(self, state: Tensor, name: str) -> Tensor:
         stand_in = self._stand_ins.get(name)
