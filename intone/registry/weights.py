@@ -71,6 +71,8 @@ class WeightsFile:
 
     def with_quality(self, quality: Mapping[str, float]) -> Self:
         """Record measured figures in the file. The weights, and so the hash, stay as they are."""
+        if quality == self.card.get("quality"):
+            return self  # Saving would shuffle the header, and so change a file that says the same.
         return self.save(self.path, self.tensors(), {**self.card, "quality": quality}, self.trained_on())
 
 

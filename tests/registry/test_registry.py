@@ -57,6 +57,14 @@ def test_a_weights_file_carries_its_description(tmp_path):
         WeightsFile.open(saved.path)
 
 
+def test_recording_the_same_figures_leaves_a_weights_file_alone(tmp_path):
+    saved = WeightsFile.save(tmp_path / "a.safetensors", {"w": torch.ones(2)}, {"quality": {"r": 0.5}}, [])
+    os.utime(saved.path, (0, 0))
+    saved.with_quality({"r": 0.5})
+    assert saved.path.stat().st_mtime == 0
+    assert saved.with_quality({"r": 0.6}).card == {"quality": {"r": 0.6}}
+
+
 def test_the_installed_example_is_listed_and_usable(tmp_path):
     def python(*arguments):
         environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
