@@ -25,9 +25,10 @@ class Span(NamedTuple):
 def find_speech(samples: Samples) -> tuple[Span, ...]:
     """The stretches of speech, in order. Expects peaks near full scale."""
     # Not at the top, since listing plugins needs `Span` and should not wait for torch.
-    from intone.audio.voice_activity import FRAME, speech_probabilities
+    from intone.audio.closer_look import settled_probabilities
+    from intone.audio.voice_activity import FRAME
 
-    probabilities = speech_probabilities(samples)
+    probabilities = settled_probabilities(samples)
     edges = np.flatnonzero(np.diff(probabilities > _POSSIBLE, prepend=False, append=False))
     spans: list[Span] = []
     for first, last in edges.reshape(-1, 2).tolist():
